@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"pi-metrics/internal/fakemodel"
-	"pi-metrics/internal/pitest"
+	"pi-metrics/internal/testkit/fakemodel"
+	"pi-metrics/internal/testkit/pitest"
 )
 
 func (w *world) program() int {

@@ -15,8 +15,8 @@ import (
 
 	_ "modernc.org/sqlite"
 
-	"pi-metrics/internal/fakemodel"
-	"pi-metrics/internal/pitest"
+	"pi-metrics/internal/testkit/fakemodel"
+	"pi-metrics/internal/testkit/pitest"
 )
 
 // pisOwnTotals returns what /session shows for the latest session.

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"pi-metrics/internal/fakemodel"
-	"pi-metrics/internal/pitest"
+	"pi-metrics/internal/testkit/fakemodel"
+	"pi-metrics/internal/testkit/pitest"
 )
 
 func TestTimerAndLine(t *testing.T) {

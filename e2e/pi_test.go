@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"pi-metrics/internal/fakemodel"
-	"pi-metrics/internal/pitest"
+	"pi-metrics/internal/testkit/fakemodel"
+	"pi-metrics/internal/testkit/pitest"
 )
 
 const (

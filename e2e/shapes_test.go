@@ -9,9 +9,9 @@ import (
 	"slices"
 	"testing"
 
-	"pi-metrics/internal/fakemodel"
-	"pi-metrics/internal/pitest"
-	"pi-metrics/internal/synth"
+	"pi-metrics/internal/testkit/fakemodel"
+	"pi-metrics/internal/testkit/pitest"
+	"pi-metrics/internal/testkit/synth"
 )
 
 var (

@@ -8,7 +8,7 @@ import (
 	"log"
 	"os"
 
-	"pi-metrics/internal/synth"
+	"pi-metrics/internal/testkit/synth"
 )
 
 func main() {

@@ -7,8 +7,8 @@ import (
 	"os/signal"
 	"time"
 
-	"pi-metrics/internal/fakemodel"
-	"pi-metrics/internal/pitest"
+	"pi-metrics/internal/testkit/fakemodel"
+	"pi-metrics/internal/testkit/pitest"
 )
 
 func main() {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"pi-metrics/internal/fakemodel"
-	"pi-metrics/internal/pitest"
+	"pi-metrics/internal/testkit/fakemodel"
+	"pi-metrics/internal/testkit/pitest"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 	"net/http/httptest"
 	"strings"
 
-	"pi-metrics/internal/pitest"
+	"pi-metrics/internal/testkit/pitest"
 )
 
 // manyRuns plays the adapter's part, which is far quicker than Pi, with history and export on.

@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"time"
 
-	"pi-metrics/internal/fakemodel"
-	"pi-metrics/internal/pitest"
+	"pi-metrics/internal/testkit/fakemodel"
+	"pi-metrics/internal/testkit/pitest"
 )
 
 // A tool is a report by a native program, without any launcher that npm puts before it.

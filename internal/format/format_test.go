@@ -12,7 +12,7 @@ import (
 
 	"pi-metrics/internal/format"
 	"pi-metrics/internal/run"
-	_ "pi-metrics/internal/seeded"
+	_ "pi-metrics/internal/testkit/seeded"
 )
 
 func TestDurations(t *testing.T) {

@@ -17,9 +17,9 @@ import (
 	"pi-metrics/internal/format"
 	"pi-metrics/internal/history"
 	"pi-metrics/internal/run"
-	_ "pi-metrics/internal/seeded"
 	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/speed"
+	_ "pi-metrics/internal/testkit/seeded"
 )
 
 var start = time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)

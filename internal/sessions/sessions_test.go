@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	_ "pi-metrics/internal/seeded"
 	"pi-metrics/internal/sessions"
+	_ "pi-metrics/internal/testkit/seeded"
 	"pi-metrics/internal/usage"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	_ "pi-metrics/internal/seeded"
 	"pi-metrics/internal/speed"
-	"pi-metrics/internal/synth"
+	_ "pi-metrics/internal/testkit/seeded"
+	"pi-metrics/internal/testkit/synth"
 )
 
 func TestAccuracy(t *testing.T) {

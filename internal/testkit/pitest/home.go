@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pi-metrics/internal/fakemodel"
+	"pi-metrics/internal/testkit/fakemodel"
 )
 
 // Root returns the top of the checkout, which the working directory must be in.

@@ -103,7 +103,7 @@ func (t *Terminal) Await(pattern string, n int) ([][]string, error) {
 
 // ReadySign returns an extension that AwaitPi needs, since Pi draws all of its
 // screen before it takes prompts.
-func ReadySign() string { return filepath.Join(Root(), "internal", "pitest", "ready.ts") }
+func ReadySign() string { return filepath.Join(Root(), "internal", "testkit", "pitest", "ready.ts") }
 
 // AwaitPi waits until Pi takes prompts.
 func (t *Terminal) AwaitPi() error {
