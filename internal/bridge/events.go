@@ -46,22 +46,22 @@ func (s *server) handle(e *event) {
 }
 
 // withinRun holds the events that mean nothing outside a run.
-var withinRun = map[string]func(*run.Run, *event){
-	"turn_start":             func(r *run.Run, e *event) { r.TurnStart(e.wall()) },
-	"message_start":          withReply((*run.Run).ReplyStart),
-	"message_end":            withReply((*run.Run).ReplyEnd),
-	"turn_end":               withReply((*run.Run).TurnEnd),
-	"tool_execution_start":   func(r *run.Run, _ *event) { r.ToolStart() },
-	"tool_execution_end":     func(r *run.Run, _ *event) { r.ToolEnd() },
-	"ui_prompt_start":        func(r *run.Run, _ *event) { r.Dialog(true) },
-	"ui_prompt_end":          func(r *run.Run, _ *event) { r.Dialog(false) },
-	"session_before_compact": func(r *run.Run, _ *event) { r.CompactionStart() },
-	"session_compact":        func(r *run.Run, e *event) { r.CompactionEnd(e.wall()) },
-	"session_compact_failed": func(r *run.Run, e *event) { r.CompactionEnd(e.wall()) },
+var withinRun = map[string]func(*run.Recording, *event){
+	"turn_start":             func(r *run.Recording, e *event) { r.TurnStart(e.wall()) },
+	"message_start":          withReply((*run.Recording).ReplyStart),
+	"message_end":            withReply((*run.Recording).ReplyEnd),
+	"turn_end":               withReply((*run.Recording).TurnEnd),
+	"tool_execution_start":   func(r *run.Recording, _ *event) { r.ToolStart() },
+	"tool_execution_end":     func(r *run.Recording, _ *event) { r.ToolEnd() },
+	"ui_prompt_start":        func(r *run.Recording, _ *event) { r.Dialog(true) },
+	"ui_prompt_end":          func(r *run.Recording, _ *event) { r.Dialog(false) },
+	"session_before_compact": func(r *run.Recording, _ *event) { r.CompactionStart() },
+	"session_compact":        func(r *run.Recording, e *event) { r.CompactionEnd(e.wall()) },
+	"session_compact_failed": func(r *run.Recording, e *event) { r.CompactionEnd(e.wall()) },
 }
 
-func withReply(note func(*run.Run, run.Reply)) func(*run.Run, *event) {
-	return func(r *run.Run, e *event) {
+func withReply(note func(*run.Recording, run.Reply)) func(*run.Recording, *event) {
+	return func(r *run.Recording, e *event) {
 		if reply, ok := e.reply(); ok {
 			note(r, reply)
 		}

@@ -18,7 +18,7 @@ type indicator struct {
 func (s *server) draw() time.Duration {
 	in := &s.indicator
 	if !s.tracker.Running() || len(in.template) == 0 {
-		return patience
+		return idleLimit
 	}
 	// Events come in flurries, and each change makes Pi redraw.
 	const rest = 50 * time.Millisecond

@@ -22,9 +22,9 @@ import (
 const (
 	// grace is how long queued work may go on after Pi has left.
 	grace = 4 * time.Second
-	// patience is how long an idle program with no screen stays. Some hosts drop
+	// idleLimit is how long an idle program with no screen stays. Some hosts drop
 	// a subagent's session without closing it; the adapter can start another.
-	patience = 10 * time.Minute
+	idleLimit = 10 * time.Minute
 )
 
 type server struct {
@@ -63,7 +63,7 @@ func Serve(in io.Reader, out io.Writer, version string) {
 	w.send(ready, "")
 	s.configure()
 
-	timer := time.NewTimer(patience)
+	timer := time.NewTimer(idleLimit)
 	defer timer.Stop()
 	for {
 		select {

@@ -11,10 +11,10 @@ import (
 // monotonic clock. Events that make no sense where they come are ignored.
 // The zero value is ready to use.
 type Tracker struct {
-	current *Run
+	current *Recording
 	// next begins at a prompt's input, so that the wait before the agent starts
 	// counts. It is dropped unless Pi confirms that the prompt starts a run.
-	next      *Run
+	next      *Recording
 	confirmed bool
 
 	models map[string]speed.Model
@@ -50,7 +50,7 @@ func (t *Tracker) Running() bool { return t.current != nil }
 
 // At returns the run that an event at the given time belongs to, with its time
 // accounted up to then, or nil if there is none.
-func (t *Tracker) At(at time.Duration) *Run {
+func (t *Tracker) At(at time.Duration) *Recording {
 	r := t.current
 	if r == nil {
 		r = t.next
@@ -95,15 +95,15 @@ func (t *Tracker) SoFar(at time.Duration) *Record {
 	return &rec
 }
 
-func (t *Tracker) begin(at time.Duration) *Run {
+func (t *Tracker) begin(at time.Duration) *Recording {
 	if t.models == nil {
 		t.models = map[string]speed.Model{}
 	}
-	return &Run{began: at, models: t.models}
+	return &Recording{began: at, models: t.models}
 }
 
-// A Run is a run that is being recorded.
-type Run struct {
+// A Recording is a run in progress, on its way to becoming a Record.
+type Recording struct {
 	record Record
 	began  time.Duration
 	models map[string]speed.Model
@@ -115,10 +115,10 @@ type Run struct {
 	compacting bool
 }
 
-func (r *Run) now() time.Duration { return r.began + r.record.Elapsed }
+func (r *Recording) now() time.Duration { return r.began + r.record.Elapsed }
 
 // advance gives the time since the last event to what the run was doing.
-func (r *Run) advance(at time.Duration) {
+func (r *Recording) advance(at time.Duration) {
 	passed := at - r.now()
 	if passed <= 0 {
 		return
@@ -134,7 +134,7 @@ func (r *Run) advance(at time.Duration) {
 
 // Doing returns the run's activity. Where several overlap, it is the one that
 // holds the others up.
-func (r *Run) Doing() Activity {
+func (r *Recording) Doing() Activity {
 	switch q := r.request; {
 	case r.dialog && (q == nil || len(q.deltas) == 0): // a stream goes on behind any dialog
 		return Dialog
@@ -153,19 +153,19 @@ func (r *Run) Doing() Activity {
 }
 
 // ToolStart notes that a tool began. Tools may overlap and nest.
-func (r *Run) ToolStart() { r.tools++ }
+func (r *Recording) ToolStart() { r.tools++ }
 
 // ToolEnd notes that a tool ended.
-func (r *Run) ToolEnd() { r.tools = max(0, r.tools-1) }
+func (r *Recording) ToolEnd() { r.tools = max(0, r.tools-1) }
 
 // Dialog notes that a question to the user opened or closed.
-func (r *Run) Dialog(open bool) { r.dialog = open }
+func (r *Recording) Dialog(open bool) { r.dialog = open }
 
 // CompactionStart notes that a compaction began.
-func (r *Run) CompactionStart() { r.compacting = true }
+func (r *Recording) CompactionStart() { r.compacting = true }
 
 // CompactionEnd notes that a compaction ended, well or not.
-func (r *Run) CompactionEnd(wall time.Time) {
+func (r *Recording) CompactionEnd(wall time.Time) {
 	r.compacting = false
 	// A turn that began with a compaction sends its request only now.
 	if q := r.request; q != nil && len(q.deltas) == 0 {
@@ -174,4 +174,4 @@ func (r *Run) CompactionEnd(wall time.Time) {
 }
 
 // Charge adds usage that belongs to no turn.
-func (r *Run) Charge(c usage.Charge) { r.record.Extras = append(r.record.Extras, c) }
+func (r *Recording) Charge(c usage.Charge) { r.record.Extras = append(r.record.Extras, c) }

@@ -20,20 +20,20 @@ type request struct {
 }
 
 // TurnStart notes that a request is about to be made.
-func (r *Run) TurnStart(wall time.Time) {
+func (r *Recording) TurnStart(wall time.Time) {
 	r.request, r.answered = &request{began: r.now(), wall: wall}, nil
 	r.tools, r.compacting = 0, false
 }
 
 // ReplyStart notes which model was asked.
-func (r *Run) ReplyStart(reply Reply) {
+func (r *Recording) ReplyStart(reply Reply) {
 	if r.request != nil {
 		r.request.model = usage.ModelKey(reply.Provider, reply.Requested)
 	}
 }
 
 // Delta notes that size bytes of the given content block arrived.
-func (r *Run) Delta(kind speed.Kind, block int, size int32) {
+func (r *Recording) Delta(kind speed.Kind, block int, size int32) {
 	q := r.request
 	if q == nil || size <= 0 {
 		return
@@ -51,7 +51,7 @@ func (r *Run) Delta(kind speed.Kind, block int, size int32) {
 }
 
 // ReplyEnd notes an assistant message.
-func (r *Run) ReplyEnd(reply Reply) {
+func (r *Recording) ReplyEnd(reply Reply) {
 	q := r.request
 	if q == nil {
 		q = &request{began: r.now()}
@@ -64,7 +64,7 @@ func (r *Run) ReplyEnd(reply Reply) {
 
 // TurnEnd notes the turn's message as Pi saved it. An extension may have
 // replaced the one that ReplyEnd saw.
-func (r *Run) TurnEnd(reply Reply) {
+func (r *Recording) TurnEnd(reply Reply) {
 	switch turns := r.record.Turns; {
 	case r.request != nil:
 		r.ReplyEnd(reply)
@@ -74,7 +74,7 @@ func (r *Run) TurnEnd(reply Reply) {
 	r.answered, r.tools = nil, 0
 }
 
-func (r *Run) turn(q *request, reply Reply) Turn {
+func (r *Recording) turn(q *request, reply Reply) Turn {
 	stream := speed.Stream{
 		Deltas: q.deltas, End: q.ended - q.began,
 		Output: reply.Output, Reasoning: reply.Reasoning, Calls: reply.Tools, Redacted: reply.Redacted,
