@@ -77,8 +77,8 @@ export default function (pi: ExtensionAPI): void {
   });
 
   pi.on("message_update", ({ assistantMessageEvent: update }) => {
-    if ("delta" in update && update.delta)
-      deltas.add(performance.now(), update.type, update.contentIndex, update.delta);
+    if (!("delta" in update)) send(stamped(update.type));
+    else if (update.delta) deltas.add(performance.now(), update.type, update.contentIndex, update.delta);
   });
 
   pi.on("input", (event, ctx) => sendAfterCharges(stamped(event.type, { queued: !!event.streamingBehavior }), ctx));

@@ -9,6 +9,7 @@ import (
 	"pi-metrics/internal/history"
 	"pi-metrics/internal/run"
 	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/speed"
 	"pi-metrics/internal/usage"
 )
 
@@ -51,6 +52,12 @@ var withinRun = map[string]func(*run.Recording, *event){
 	"message_start":          withReply((*run.Recording).ReplyStart),
 	"message_end":            withReply((*run.Recording).ReplyEnd),
 	"turn_end":               withReply((*run.Recording).TurnEnd),
+	"thinking_start":         func(r *run.Recording, _ *event) { r.Open(speed.Thinking) },
+	"thinking_end":           func(r *run.Recording, _ *event) { r.Shut(speed.Thinking) },
+	"text_start":             func(r *run.Recording, _ *event) { r.Open(speed.Text) },
+	"text_end":               func(r *run.Recording, _ *event) { r.Shut(speed.Text) },
+	"toolcall_start":         func(r *run.Recording, _ *event) { r.Open(speed.Tool) },
+	"toolcall_end":           func(r *run.Recording, _ *event) { r.Shut(speed.Tool) },
 	"tool_execution_start":   func(r *run.Recording, _ *event) { r.ToolStart() },
 	"tool_execution_end":     func(r *run.Recording, _ *event) { r.ToolEnd() },
 	"ui_prompt_start":        func(r *run.Recording, _ *event) { r.Dialog(true) },

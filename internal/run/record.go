@@ -97,17 +97,6 @@ func (r *Record) Spent(on ...Activity) time.Duration {
 // ModelTime returns the time spent on requests.
 func (r *Record) ModelTime() time.Duration { return r.Spent(Waiting, Thinking, Writing, Compacting) }
 
-// Usage sums the responses that have ended. It is not known if none has yet,
-// or if there was output and the provider counted none of it.
-func (r *Record) Usage() (sum usage.Usage, known bool) {
-	streamed := r.Streamed && r.Live == nil
-	for i := range r.Turns {
-		sum.Add(r.Turns[i].Usage)
-		streamed = streamed || r.Turns[i].Streamed
-	}
-	return sum, sum.Counted() || !streamed && (r.Live == nil || len(r.Turns) > 0)
-}
-
 // TotalCost returns what the run added to Pi's session cost.
 func (r *Record) TotalCost() float64 {
 	sum, _ := r.Usage()
@@ -115,31 +104,6 @@ func (r *Record) TotalCost() float64 {
 		sum.Add(r.Extras[i].Usage)
 	}
 	return sum.Cost
-}
-
-// Rate returns the speed of generation.
-func (r *Record) Rate() speed.Rate {
-	var pool speed.Pool
-	for i := range r.Turns {
-		pool.Add(r.Turns[i].Rate)
-	}
-	rate := pool.Rate()
-	switch {
-	case r.Live == nil || !r.Live.Streaming:
-		return rate
-	case rate.Basis == speed.Floor && r.Live.Rate.Basis != speed.Absent:
-		return r.Live.Rate
-	}
-	return rate.Add(r.Live.Rate).AtBest(speed.Estimated)
-}
-
-// PlainRate returns the speed by the plain rule.
-func (r *Record) PlainRate() speed.Rate {
-	var sum speed.Rate
-	for i := range r.Turns {
-		sum = sum.Add(r.Turns[i].Plain)
-	}
-	return sum
 }
 
 // Model returns the model that answered last or, if none did, was asked last.

@@ -89,8 +89,7 @@ func (t *Tracker) SoFar(at time.Duration) *Record {
 	rec.Spans = append(rec.Spans, Span{r.Doing(), ahead})
 	rec.Live = &Live{Doing: r.Doing()}
 	if q := r.request; q != nil && len(q.deltas) > 0 {
-		rec.Live.Streaming = true
-		rec.Live.Rate = t.models[q.model].Live(q.deltas)
+		rec.Live.Streaming, rec.Live.Rate = true, r.liveRate(q)
 	}
 	return &rec
 }
@@ -144,12 +143,8 @@ func (r *Recording) Doing() Activity {
 		return Tools
 	case q == nil:
 		return Other
-	case len(q.deltas) == 0:
-		return Waiting
-	case q.deltas[len(q.deltas)-1].Kind == speed.Thinking:
-		return Thinking
 	}
-	return Writing
+	return r.request.doing()
 }
 
 // ToolStart notes that a tool began. Tools may overlap and nest.

@@ -28,9 +28,16 @@ type Delta struct {
 	Call bool // it is the first delta of a tool call
 }
 
+// An Opening is the start of a content block, and its end if that was seen.
+type Opening struct {
+	At, Until time.Duration // since the request began
+	Kind      Kind
+}
+
 // A Stream is one finished response.
 type Stream struct {
 	Deltas    []Delta       // in order of time
+	Opens     []Opening     // in order of time
 	End       time.Duration // since the request began
 	Output    int64         // tokens, by the provider's count
 	Reasoning int64         // the part of Output that was reasoning; 0 if unreported

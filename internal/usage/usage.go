@@ -43,6 +43,18 @@ const (
 	Extension Source = "extension" // reported by an extension, such as a subagent
 )
 
+// Failure is the kind of error that a response ended in. The history stores these values.
+type Failure string
+
+// The kinds of failure.
+const (
+	RateLimit    Failure = "rate_limit"
+	Overload     Failure = "overload"
+	Network      Failure = "network"
+	BadRequest   Failure = "request"
+	OtherFailure Failure = "other"
+)
+
 // A Charge is one session entry's usage.
 type Charge struct {
 	// ID is the same wherever the entry is seen: live, in its file or in a copy.
@@ -52,6 +64,7 @@ type Charge struct {
 	Model    string        `json:"model"` // empty if the entry names none
 	At       time.Time     `json:"at"`    // for a response, when its request began
 	Took     time.Duration `json:"took"`  // 0 if unknown
+	Failure  Failure       `json:"failure,omitempty"`
 	Usage
 }
 
