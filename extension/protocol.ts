@@ -1,9 +1,6 @@
 // What passes between Pi and the program. internal/bridge/protocol.go is the other half.
 
-import type { SessionEntry, TurnEndEvent } from "@earendil-works/pi-coding-agent";
-
-export type Message = TurnEndEvent["message"];
-type Usage = Extract<Message, { role: "assistant" }>["usage"];
+import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 
 export interface Output {
   type: "ready" | "started" | "bye" | "working" | "line" | "warning" | "view";
@@ -15,39 +12,84 @@ export function stamped(type: string, fields?: object): object {
   return { type, at: performance.now(), wall: Date.now(), ...fields };
 }
 
-// The next three functions are the only way out for a message or an entry. They name
-// each field that may pass, and none of those holds a prompt, a reply or a tool's text.
+const TOKENS = ["input", "output", "cacheRead", "cacheWrite"];
+/** Enough of an error's message to tell its kind. The rest may quote the request. */
+const ERROR_LENGTH = 300;
 
-/** Returns an assistant message in the shape of its session entry. */
-export function replyOf(message: Message): object | undefined {
-  if (message.role !== "assistant") return undefined;
-  const { role, provider, model, responseModel, responseId, timestamp, durationMs, stopReason } = message;
-  const usage = numbersOf(message.usage);
-  const blocks = message.content?.map((block) => ("redacted" in block && block.redacted ? "redacted" : block.type));
+type Fields = Record<string, unknown>;
+
+/** Other extensions may put anything anywhere, so Pi's types promise nothing here. */
+const fieldsOf = (value: unknown) => Object(value) as Fields;
+const itemsOf = (value: unknown) => (Array.isArray(value) ? value.map(fieldsOf) : []);
+
+function pick(from: unknown, numbers: string[], strings: string[] = []): Fields {
+  const all = fieldsOf(from);
+  const picked: Fields = {};
+  for (const name of numbers) if (typeof all[name] === "number") picked[name] = all[name];
+  for (const name of strings) if (typeof all[name] === "string") picked[name] = all[name];
+  return picked;
+}
+
+function usageOf({ usage }: Fields): Fields | undefined {
+  if (!usage || typeof usage !== "object") return undefined;
+  return { cost: pick(fieldsOf(usage).cost, [...TOKENS, "total"]), ...pick(usage, [...TOKENS, "reasoning", "cost"]) };
+}
+
+function replyOf(message: Fields): Fields {
+  const { stopReason, errorMessage, content } = message;
+  const names = ["role", "provider", "model", "responseModel", "responseId", "stopReason"];
   return {
-    type: "message",
-    message: { role, provider, model, responseModel, responseId, timestamp, durationMs, stopReason, usage, blocks },
+    ...pick(message, ["timestamp", "durationMs"], names),
+    usage: usageOf(message),
+    blocks: itemsOf(content).map((block) => (block.redacted ? "redacted" : pick(block, [], ["type"]).type)),
+    errorMessage: stopReason === "error" ? String(errorMessage ?? "").slice(0, ERROR_LENGTH) : undefined,
   };
 }
 
-/** Returns an entry that has usage and is no assistant message. */
-export function chargeOf(entry: SessionEntry): object | undefined {
-  const { type, timestamp } = entry;
-  if (entry.type === "usage") {
-    const { kind, provider, model } = entry;
-    return { type, timestamp, kind, provider, model, usage: numbersOf(entry.usage) };
-  }
-  if (entry.type === "message" && entry.message.role === "toolResult" && entry.message.usage) {
-    const { role, usage } = entry.message;
-    return { type, timestamp, message: { role, timestamp: entry.message.timestamp, usage: numbersOf(usage) } };
-  }
-  return "usage" in entry && entry.usage ? { type, timestamp, usage: numbersOf(entry.usage) } : undefined;
+function toolResultOf(message: Fields): Fields | undefined {
+  const usage = usageOf(message);
+  const results = itemsOf(fieldsOf(message.details).results).map((result) => ({
+    ...pick(result, [], ["model", "sessionFile"]),
+    usage: usageOf(result),
+  }));
+  const details = results.some((result) => result.usage) ? { results } : undefined;
+  return (usage || details) && { ...pick(message, ["timestamp"], ["role", "toolName"]), usage, details };
 }
 
-function numbersOf(usage: Partial<Usage> | undefined): object {
-  const { input, output, cacheRead, cacheWrite, reasoning, cost } = usage ?? {};
-  return { input, output, cacheRead, cacheWrite, reasoning, cost: { total: cost?.total } };
+/**
+ * Returns what may pass of a session entry, or nothing if it has no usage. This is the only way out for
+ * a message. Each field is named above, and none holds a prompt, a reply or a tool's text.
+ */
+export function chargeOf(entry: object): object | undefined {
+  const head = pick(entry, [], ["type", "timestamp", "kind", "provider", "model"]);
+  const usage = usageOf(fieldsOf(entry));
+  if (usage) return { ...head, usage };
+  const saved = fieldsOf(fieldsOf(entry).message);
+  const message = saved.role === "assistant" ? replyOf(saved) : saved.role === "toolResult" && toolResultOf(saved);
+  return message ? { ...head, message } : undefined;
 }
+
+/** Returns a function that gives the entries that were saved since it was last called. */
+export function follow(session: ExtensionContext["sessionManager"]): () => SessionEntry[] {
+  const before = session.getEntries();
+  let count = before.length;
+  let newest = before.at(-1)?.id ?? null;
+  return () => {
+    let added: SessionEntry[] = [];
+    let entry = session.getLeafEntry();
+    for (; entry && entry.id !== newest && added.length < MOST_NEW; entry = session.getEntry(entry.parentId ?? "")) {
+      added.push(entry);
+    }
+    // Copying the whole session is for when the user has moved to another branch.
+    added = (entry?.id ?? null) === newest ? added.reverse() : session.getEntries().slice(count);
+    count += added.length;
+    newest = added.at(-1)?.id ?? newest;
+    return added;
+  };
+}
+
+/** Ends the walk in a damaged session, whose entries may form a loop. */
+const MOST_NEW = 1000;
 
 const BATCH_AGE_MS = 250;
 const BATCH_LENGTH = 4096;

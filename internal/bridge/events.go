@@ -10,7 +10,6 @@ import (
 	"pi-metrics/internal/run"
 	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/speed"
-	"pi-metrics/internal/usage"
 )
 
 func (s *server) handle(e *event) {
@@ -51,15 +50,14 @@ var withinRun = map[string]func(*run.Recording, *event){
 	"turn_start":             func(r *run.Recording, e *event) { r.TurnStart(e.wall()) },
 	"message_start":          withReply((*run.Recording).ReplyStart),
 	"message_end":            withReply((*run.Recording).ReplyEnd),
-	"turn_end":               withReply((*run.Recording).TurnEnd),
 	"thinking_start":         func(r *run.Recording, _ *event) { r.Open(speed.Thinking) },
 	"thinking_end":           func(r *run.Recording, _ *event) { r.Shut(speed.Thinking) },
 	"text_start":             func(r *run.Recording, _ *event) { r.Open(speed.Text) },
 	"text_end":               func(r *run.Recording, _ *event) { r.Shut(speed.Text) },
 	"toolcall_start":         func(r *run.Recording, _ *event) { r.Open(speed.Tool) },
 	"toolcall_end":           func(r *run.Recording, _ *event) { r.Shut(speed.Tool) },
-	"tool_execution_start":   func(r *run.Recording, _ *event) { r.ToolStart() },
-	"tool_execution_end":     func(r *run.Recording, _ *event) { r.ToolEnd() },
+	"tool_execution_start":   func(r *run.Recording, e *event) { r.ToolStart(e.Call) },
+	"tool_execution_end":     func(r *run.Recording, e *event) { r.ToolEnd(e.Call, e.toolCall()) },
 	"ui_prompt_start":        func(r *run.Recording, _ *event) { r.Dialog(true) },
 	"ui_prompt_end":          func(r *run.Recording, _ *event) { r.Dialog(false) },
 	"session_before_compact": func(r *run.Recording, _ *event) { r.CompactionStart() },
@@ -99,16 +97,18 @@ func (s *server) deltas(e *event) {
 	}
 }
 
-// entry takes the usage that Pi counts besides responses.
+// entry takes what Pi has saved to the session.
 func (s *server) entry(e *event) {
-	c := e.charge()
-	if c.Source == "" || c.Source == usage.Response {
-		return
+	r := s.tracker.At(e.at())
+	switch reply, isReply := e.reply(); {
+	case isReply && r != nil:
+		r.ReplySaved(reply)
+	case !isReply && reply.Source != "":
+		if r != nil {
+			r.Charge(reply.Charge)
+		}
+		s.sender.addCharge(reply.Charge)
 	}
-	if r := s.tracker.At(e.at()); r != nil {
-		r.Charge(c)
-	}
-	s.sender.addCharge(c)
 }
 
 func (s *server) settle(e *event) {

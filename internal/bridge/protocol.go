@@ -28,7 +28,13 @@ type event struct {
 	Block  int     `json:"block"`
 	Deltas []int64 `json:"deltas"`
 
-	// A session entry without its text: entry, message_start, message_end, turn_end.
+	// tool_execution_start has the call's id, and tool_execution_end all four.
+	Call       string  `json:"call"`
+	Tool       string  `json:"tool"`
+	Failed     bool    `json:"failed"`
+	DurationMs float64 `json:"durationMs"`
+
+	// A session entry without its text: entry, message_start, message_end.
 	Entry json.RawMessage `json:"entry"`
 
 	Args  string `json:"args"` // view
@@ -42,6 +48,10 @@ type session struct {
 	Dir      string `json:"dir"`
 	AgentDir string `json:"agentDir"`
 	UI       bool   `json:"ui"`
+
+	// From the session's header.
+	Parent string    `json:"parent"` // the file of the session that this one came from
+	Began  time.Time `json:"began"`
 }
 
 // An output is a line to the adapter.
@@ -73,6 +83,11 @@ func parseEvent(text []byte) (e event, ok bool) {
 
 func (e *event) at() time.Duration { return time.Duration(e.At*1000+0.5) * time.Microsecond }
 func (e *event) wall() time.Time   { return time.UnixMilli(e.Wall) }
+
+func (e *event) toolCall() run.ToolCall {
+	took := min(max(0, e.DurationMs), float64(century.Milliseconds()))
+	return run.ToolCall{Name: e.Tool, Took: time.Duration(took * float64(time.Millisecond)), Failed: e.Failed}
+}
 
 // charge reads the entry as an import will, so that both give it the same ID.
 // A count that is not one reads as 0.

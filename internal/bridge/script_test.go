@@ -16,7 +16,7 @@ import (
 //	prompt               input, before_agent_start, agent_start and turn_start
 //	text|thinking|tool   count deltas of size bytes, every so many milliseconds
 //	reply                an assistant's message_end; counts and cost are its usage
-//	saved                the same, as turn_end
+//	saved                the same, as the entry that Pi saved
 //	config               rewrites pi-metrics.json with the rest of the line
 //	raw                  sends the rest of the line as it is
 type step struct {
@@ -63,7 +63,7 @@ func parseSteps(script string) []step {
 		case "reply":
 			send(at, "message_end", replyOf(at, args))
 		case "saved":
-			send(at, "turn_end", replyOf(at, args))
+			send(at, "entry", replyOf(at, args))
 		case "message_start":
 			send(at, name, replyOf(at, args))
 		case "entry":

@@ -1,5 +1,5 @@
 // Package export sends runs to an OpenTelemetry collector over OTLP/HTTP.
-// It sends numbers and the names of providers and models, and nothing else.
+// It sends numbers and the names of providers, models and tools, and nothing else.
 package export
 
 import (

@@ -93,8 +93,13 @@ func turn(stop run.Stop, basis speed.Basis, u usage.Usage) run.Turn {
 
 func TestWhatIsSent(t *testing.T) {
 	received, e := collect(t), newExporter(t)
+	first := turn(run.Completed, speed.Measured, usage.Usage{Input: 8, CacheRead: 1000, CacheWrite: 200, Output: 100, Reasoning: 60, Cost: 0.5})
+	first.Calls = []run.ToolCall{
+		{Name: "bash", Took: time.Second}, {Name: "bash", Took: 2 * time.Second}, {Name: "bash", Took: 4 * time.Second, Failed: true},
+		{Name: "cat my secrets", Failed: true},
+	}
 	e.AddRun(t.Context(), &run.Record{Elapsed: 9 * time.Second, Stop: run.Failed, Turns: []run.Turn{
-		turn(run.Completed, speed.Measured, usage.Usage{Input: 8, CacheRead: 1000, CacheWrite: 200, Output: 100, Cost: 0.5}),
+		first,
 		turn(run.Completed, speed.Estimated, usage.Usage{Input: 2, Output: 20, Cost: 0.25}),
 		turn(run.Failed, speed.Absent, usage.Usage{}),
 	}})
@@ -116,6 +121,9 @@ func TestWhatIsSent(t *testing.T) {
 		"gen_ai.client.token.usage {token}: 1210 in 2, " + chat + model + " gen_ai.token.type=input",
 		"gen_ai.client.token.usage {token}: 3 in 1, " + unknown + " gen_ai.token.type=output" + summary,
 		"gen_ai.client.token.usage {token}: 7 in 1, " + unknown + " gen_ai.token.type=input" + summary,
+		"gen_ai.execute_tool.duration s: 0 in 1, error.type=failed gen_ai.tool.name=_OTHER",
+		"gen_ai.execute_tool.duration s: 3 in 2, gen_ai.tool.name=bash",
+		"gen_ai.execute_tool.duration s: 4 in 1, error.type=failed gen_ai.tool.name=bash",
 		"gen_ai.invoke_agent.duration s: 9 in 1, error.type=failed " + model,
 		"pi_metrics.cache.tokens {token}: 0, " + unknown + " pi_metrics.cache.type=read" + summary,
 		"pi_metrics.cache.tokens {token}: 0, " + unknown + " pi_metrics.cache.type=write" + summary,
@@ -123,6 +131,7 @@ func TestWhatIsSent(t *testing.T) {
 		"pi_metrics.cache.tokens {token}: 200, " + chat + model + " pi_metrics.cache.type=write",
 		"pi_metrics.cost {USD}: 0.75, " + chat + model,
 		"pi_metrics.cost {USD}: 2, " + unknown + summary,
+		"pi_metrics.reasoning.tokens {token}: 60, " + chat + model,
 		"pi_metrics.tps {token}/s: 80 in 1, " + chat + model,
 	}, got); diff != "" {
 		t.Error(diff)
@@ -132,6 +141,7 @@ func TestWhatIsSent(t *testing.T) {
 	for name, want := range map[string]string{
 		"gen_ai.client.operation.duration":            seconds,
 		"gen_ai.client.operation.time_to_first_chunk": seconds,
+		"gen_ai.execute_tool.duration":                seconds,
 		"gen_ai.invoke_agent.duration":                "[0.1 0.2 0.4 0.8 1.6 3.2 6.4 12.8 25.6 51.2 102.4 204.8 409.6]",
 		"gen_ai.client.token.usage":                   "[1 4 16 64 256 1024 4096 16384 65536 262144 1.048576e+06 4.194304e+06 1.6777216e+07 6.7108864e+07]",
 	} {

@@ -19,10 +19,10 @@ import (
 // Names that begin with gen_ai, and their units and buckets, are those of
 // OpenTelemetry's semantic conventions for generative AI.
 type instruments struct {
-	tokens                       metric.Int64Histogram
-	request, first, rate, length metric.Float64Histogram
-	cached                       metric.Int64Counter
-	cost                         metric.Float64Counter
+	tokens                             metric.Int64Histogram
+	request, first, rate, length, tool metric.Float64Histogram
+	cached, reasoning                  metric.Int64Counter
+	cost                               metric.Float64Counter
 }
 
 func newInstruments(m metric.Meter) (in instruments, err error) {
@@ -34,16 +34,19 @@ func newInstruments(m metric.Meter) (in instruments, err error) {
 	in.request = histogram("gen_ai.client.operation.duration", "s", "GenAI operation duration.", geometric(0.01, 2, 14))
 	in.first = histogram("gen_ai.client.operation.time_to_first_chunk", "s", "Time from the request to its first token.", geometric(0.01, 2, 14))
 	in.length = histogram("gen_ai.invoke_agent.duration", "s", "Time from a prompt to the end of its run.", geometric(0.1, 2, 13))
+	in.tool = histogram("gen_ai.execute_tool.duration", "s", "The duration of a single tool execution.", geometric(0.01, 2, 14))
 	// Steps of a tenth, so that a median is as good as the rates under it.
 	in.rate = histogram("pi_metrics.tps", "{token}/s", "Measured speed of generation.", geometric(1, 1.1, 90))
 
-	var errs [3]error
+	var errs [4]error
 	in.tokens, errs[0] = m.Int64Histogram("gen_ai.client.token.usage", metric.WithUnit("{token}"),
 		metric.WithDescription("Number of input and output tokens used."), geometric(1, 4, 14))
 	in.cached, errs[1] = m.Int64Counter("pi_metrics.cache.tokens", metric.WithUnit("{token}"),
 		metric.WithDescription("Input tokens read from or written to the prompt cache."))
 	in.cost, errs[2] = m.Float64Counter("pi_metrics.cost", metric.WithUnit("{USD}"),
 		metric.WithDescription("Cost in US dollars, as Pi counts it."))
+	in.reasoning, errs[3] = m.Int64Counter("pi_metrics.reasoning.tokens", metric.WithUnit("{token}"),
+		metric.WithDescription("Output tokens that were reasoning."))
 	return in, errors.Join(err, errors.Join(errs[:]...))
 }
 
@@ -69,6 +72,9 @@ func (in *instruments) AddRun(ctx context.Context, r *run.Record) {
 			in.rate.Record(ctx, t.Rate.PerSecond(), response)
 		}
 		in.addUsage(ctx, t.Usage, append(model, chat))
+		for _, call := range t.Calls {
+			in.tool.Record(ctx, call.Took.Seconds(), with(toolOf(call)))
+		}
 	}
 	in.length.Record(ctx, r.Elapsed.Seconds(), with(model, failure(r.Stop)...))
 }
@@ -89,6 +95,9 @@ func (in *instruments) addUsage(ctx context.Context, u usage.Usage, attrs []attr
 	in.tokens.Record(ctx, u.Output, with(attrs, attribute.String("gen_ai.token.type", "output")))
 	in.cached.Add(ctx, u.CacheRead, with(attrs, attribute.String("pi_metrics.cache.type", "read")))
 	in.cached.Add(ctx, u.CacheWrite, with(attrs, attribute.String("pi_metrics.cache.type", "write")))
+	if u.Reasoning > 0 { // providers that do not count it say 0
+		in.reasoning.Add(ctx, u.Reasoning, with(attrs))
+	}
 }
 
 // wellKnown holds the providers that the conventions name otherwise than Pi.
@@ -113,6 +122,18 @@ func modelOf(provider, requested, answered string) []attribute.KeyValue {
 		attrs = append(attrs,
 			attribute.String("gen_ai.request.model", directory.ReplaceAllString(requested, "$1")),
 			attribute.String("gen_ai.response.model", directory.ReplaceAllString(answered, "$1")))
+	}
+	return attrs
+}
+
+// toolName matches the names that providers accept. A model may call a tool
+// that does not exist, with any text for its name.
+var toolName = regexp.MustCompile(`^[\w.:-]{1,128}$`)
+
+func toolOf(call run.ToolCall) []attribute.KeyValue {
+	attrs := []attribute.KeyValue{attribute.String("gen_ai.tool.name", cmp.Or(toolName.FindString(call.Name), "_OTHER"))}
+	if call.Failed {
+		return append(attrs, failure(run.Failed)...)
 	}
 	return attrs
 }

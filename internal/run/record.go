@@ -61,6 +61,18 @@ type Turn struct {
 	TTFT     time.Duration `json:"ttft"`
 	Rate     speed.Rate    `json:"rate"`
 	Plain    speed.Rate    `json:"plain"`
+
+	Calls    []ToolCall    `json:"calls,omitempty"`     // those that got a result, in the order of their ends
+	ToolTime time.Duration `json:"tool_time,omitempty"` // from the reply's end to the end of its last call
+	Backoff  time.Duration `json:"backoff,omitempty"`   // Pi's wait to retry a failure, until it did or was stopped
+}
+
+// A ToolCall is one that the model made itself, and not through another tool.
+// Those of one turn may overlap.
+type ToolCall struct {
+	Name   string        `json:"name"`
+	Took   time.Duration `json:"took"`
+	Failed bool          `json:"failed,omitempty"`
 }
 
 // An Activity is what a run was doing. It does one at a time.
@@ -73,8 +85,9 @@ const (
 	Writing    Activity = "writing"
 	Compacting Activity = "compacting"
 	Tools      Activity = "tools"
-	Dialog     Activity = "dialog" // waiting for the user
-	Other      Activity = "other"  // authentication, back-off, Pi and its extensions
+	Dialog     Activity = "dialog"   // waiting for the user
+	Retrying   Activity = "retrying" // waiting to try a failed request again
+	Other      Activity = "other"    // authentication, Pi and its extensions
 )
 
 // A Span is an unbroken stretch of one activity.

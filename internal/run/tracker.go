@@ -35,6 +35,7 @@ func (t *Tracker) Prepare(fromPrompt bool) {
 // It starts again within a run for each retry.
 func (t *Tracker) Start(at time.Duration) bool {
 	if t.current != nil {
+		t.At(at).endBackoff()
 		return false
 	}
 	t.current = t.next
@@ -69,6 +70,9 @@ func (t *Tracker) Settle(at time.Duration, wall time.Time, aborted bool) *Record
 	}
 	t.current = nil
 	r.advance(at)
+	if aborted {
+		r.endBackoff()
+	}
 	rec := r.record
 	rec.Finished, rec.Stop = wall, Completed
 	if aborted {
@@ -98,7 +102,7 @@ func (t *Tracker) begin(at time.Duration) *Recording {
 	if t.models == nil {
 		t.models = map[string]speed.Model{}
 	}
-	return &Recording{began: at, models: t.models}
+	return &Recording{began: at, models: t.models, calls: map[string]time.Duration{}}
 }
 
 // A Recording is a run in progress, on its way to becoming a Record.
@@ -107,9 +111,13 @@ type Recording struct {
 	began  time.Duration
 	models map[string]speed.Model
 
-	request    *request // in flight
-	answered   *request // that of the last turn, until the turn ends
-	tools      int      // running
+	request  *request // in flight
+	answered *request // that of the last turn, until its reply is saved
+	replied  mark     // the end of the last turn's reply
+
+	calls   map[string]time.Duration // those running, each with inTools at its start
+	inTools time.Duration            // spent on Tools so far
+
 	dialog     bool
 	compacting bool
 }
@@ -124,6 +132,9 @@ func (r *Recording) advance(at time.Duration) {
 	}
 	r.record.Elapsed += passed
 	spans, doing := r.record.Spans, r.Doing()
+	if doing == Tools {
+		r.inTools += passed
+	}
 	if n := len(spans); n > 0 && spans[n-1].Activity == doing {
 		spans[n-1].Length += passed
 	} else {
@@ -139,19 +150,13 @@ func (r *Recording) Doing() Activity {
 		return Dialog
 	case r.compacting:
 		return Compacting
-	case r.tools > 0:
+	case len(r.calls) > 0:
 		return Tools
 	case q == nil:
 		return Other
 	}
 	return r.request.doing()
 }
-
-// ToolStart notes that a tool began. Tools may overlap and nest.
-func (r *Recording) ToolStart() { r.tools++ }
-
-// ToolEnd notes that a tool ended.
-func (r *Recording) ToolEnd() { r.tools = max(0, r.tools-1) }
 
 // Dialog notes that a question to the user opened or closed.
 func (r *Recording) Dialog(open bool) { r.dialog = open }

@@ -1,15 +1,25 @@
 package run
 
 import (
+	"cmp"
+	"reflect"
+	"slices"
 	"time"
 
 	"pi-metrics/internal/usage"
 )
 
+// A mark is a moment in a run.
+type mark struct {
+	at    time.Duration
+	spans int // how many came before it
+}
+
 // TurnStart notes that a request is about to be made.
 func (r *Recording) TurnStart(wall time.Time) {
 	r.request, r.answered = &request{began: r.now(), wall: wall}, nil
-	r.tools, r.compacting = 0, false
+	r.compacting = false
+	clear(r.calls)
 }
 
 // ReplyStart notes which model was asked.
@@ -26,18 +36,58 @@ func (r *Recording) ReplyEnd(reply Reply) {
 		q = &request{began: r.now()}
 	}
 	r.close(q, reply)
-	r.request, r.answered = nil, q
+	r.request, r.answered, r.replied = nil, q, mark{r.now(), len(r.record.Spans)}
 	r.record.Turns = append(r.record.Turns, r.turn(q, reply))
 }
 
-// TurnEnd notes the turn's message as Pi saved it. An extension may have
+// ReplySaved notes the last reply as Pi saved it. An extension may have
 // replaced the one that ReplyEnd saw.
-func (r *Recording) TurnEnd(reply Reply) {
-	switch turns := r.record.Turns; {
-	case r.request != nil:
-		r.ReplyEnd(reply)
-	case r.answered != nil && turns[len(turns)-1].Reply != reply:
-		turns[len(turns)-1] = r.turn(r.answered, reply)
+func (r *Recording) ReplySaved(reply Reply) {
+	if t := r.lastTurn(); r.answered != nil && !reflect.DeepEqual(t.Reply, reply) {
+		saved := r.turn(r.answered, reply)
+		saved.Calls, saved.ToolTime, saved.Backoff = t.Calls, t.ToolTime, t.Backoff
+		*t = saved
 	}
-	r.answered, r.tools = nil, 0
+	r.answered = nil
+}
+
+// ToolStart notes that the call with the given id began.
+func (r *Recording) ToolStart(id string) { r.calls[id] = r.inTools }
+
+// ToolEnd notes a call's result. One that Pi did not time took the time since
+// its start, less any wait for the user's leave to run it.
+func (r *Recording) ToolEnd(id string, call ToolCall) {
+	if began, ok := r.calls[id]; ok {
+		call.Took = cmp.Or(call.Took, r.inTools-began)
+		delete(r.calls, id)
+	}
+	if t := r.lastTurn(); t != nil {
+		t.Calls, t.ToolTime = append(t.Calls, call), r.now()-r.replied.at
+	}
+}
+
+// endBackoff notes that the agent started again or was stopped. Pi has no event
+// for its back-off, so only this shows that the lull after a failure was one.
+func (r *Recording) endBackoff() {
+	// Without a back-off, Pi goes on to a queued prompt or settles sooner than this.
+	const shortest = 20 * time.Millisecond
+	t, since := r.lastTurn(), r.record.Spans[r.replied.spans:]
+	wait := r.now() - r.replied.at
+	busy := func(s Span) bool { return s.Activity != Other && s.Activity != Dialog }
+	if t == nil || t.Stop != Failed || wait < shortest || slices.ContainsFunc(since, busy) {
+		return
+	}
+	t.Backoff = wait
+	for i := range since {
+		if since[i].Activity == Other {
+			since[i].Activity = Retrying
+		}
+	}
+}
+
+func (r *Recording) lastTurn() *Turn {
+	if len(r.record.Turns) == 0 {
+		return nil
+	}
+	return &r.record.Turns[len(r.record.Turns)-1]
 }

@@ -1,0 +1,66 @@
+package run_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"pi-metrics/internal/run"
+)
+
+const ms = time.Millisecond
+
+// replied returns a tracker whose run got a reply after a second.
+func replied(stop run.Stop) *run.Tracker {
+	var t run.Tracker
+	t.Start(0)
+	t.At(0).TurnStart(time.Time{})
+	t.At(1000 * ms).ReplyEnd(run.Reply{Stop: stop})
+	return &t
+}
+
+func TestEachCallHasItsOwnTime(t *testing.T) {
+	tr := replied(run.Completed)
+	tr.At(1010 * ms).ToolStart("a")
+	tr.At(1010 * ms).ToolStart("b")
+	tr.At(1010 * ms).ToolStart("never ends")
+	tr.At(1100 * ms).Dialog(true)
+	tr.At(5100 * ms).Dialog(false)
+	tr.At(5200*ms).ToolEnd("b", run.ToolCall{Name: "untimed", Failed: true})
+	tr.At(7000*ms).ToolEnd("a", run.ToolCall{Name: "timed", Took: 1800 * ms})
+	tr.At(7500 * ms).ReplySaved(run.Reply{Stop: run.Completed, Requested: "replaced"})
+
+	got := tr.Settle(8000*ms, time.Time{}, false).Turns[0]
+	want := []run.ToolCall{{Name: "untimed", Took: 190 * ms, Failed: true}, {Name: "timed", Took: 1800 * ms}}
+	if diff := cmp.Diff(want, got.Calls); diff != "" || got.ToolTime != 6000*ms || got.Requested != "replaced" {
+		t.Errorf("%+v\n%s", got, diff)
+	}
+}
+
+func TestBackoff(t *testing.T) {
+	for name, c := range map[string]struct {
+		stop    run.Stop
+		then    func(*run.Tracker)
+		aborted bool
+		want    time.Duration
+	}{
+		"retried":          {run.Failed, func(t *run.Tracker) { t.Start(3000 * ms) }, false, 2000 * ms},
+		"stopped in it":    {run.Failed, func(*run.Tracker) {}, true, 8000 * ms},
+		"not retried":      {run.Failed, func(*run.Tracker) {}, false, 0},
+		"a queued prompt":  {run.Failed, func(t *run.Tracker) { t.Start(1002 * ms) }, false, 0},
+		"after no failure": {run.Completed, func(t *run.Tracker) { t.Start(3000 * ms) }, true, 0},
+		"stopped after it": {run.Failed, func(t *run.Tracker) { t.Start(3000 * ms) }, true, 2000 * ms},
+		"compacted instead": {run.Failed, func(t *run.Tracker) {
+			t.At(1100 * ms).CompactionStart()
+			t.At(4000 * ms).CompactionEnd(time.Time{})
+			t.Start(4100 * ms)
+		}, false, 0},
+	} {
+		tr := replied(c.stop)
+		c.then(tr)
+		if r := tr.Settle(9000*ms, time.Time{}, c.aborted); r.Turns[0].Backoff != c.want || r.Spent(run.Retrying) != c.want {
+			t.Errorf("%s: a back-off of %v, in %v; want %v", name, r.Turns[0].Backoff, r.Spans, c.want)
+		}
+	}
+}
