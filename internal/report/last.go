@@ -24,6 +24,7 @@ var looks = []struct {
 	{run.Tools, "▄", blue},
 	{run.Compacting, "≡", cyan},
 	{run.Dialog, "?", yellow},
+	{run.Retrying, "×", yellow},
 	{run.Other, "·", dim},
 }
 
