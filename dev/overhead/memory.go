@@ -8,24 +8,27 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 
 	"pi-metrics/internal/testkit/pitest"
 )
 
-// manyRuns plays the adapter's part, which is far quicker than Pi, with history and export on.
-func (b bench) manyRuns() error {
+func manyRuns() error { return withHome(atOnce, playAdapter) }
+
+// playAdapter sends runs far more quickly than Pi could, with history and export on.
+func playAdapter(home *pitest.Home) error {
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
 	defer collector.Close()
-	program := b.Command(pitest.Program(), "serve")
+	program := home.Command(filepath.Join(*ours, "bin", "pi-metrics"), "serve")
 	program.Env = append(program.Env, "OTEL_EXPORTER_OTLP_ENDPOINT="+collector.URL)
 	in, inErr := program.StdinPipe()
 	out, outErr := program.StdoutPipe()
-	if err := errors.Join(inErr, outErr, b.WriteJSON("pi-metrics.json", pitest.Object{"otlp": true}), program.Start()); err != nil {
+	if err := errors.Join(inErr, outErr, home.WriteJSON("pi-metrics.json", pitest.Object{"otlp": true}), program.Start()); err != nil {
 		return err
 	}
 
-	hello := pitest.Object{"type": "session_start", "session": pitest.Object{"ui": true, "agentDir": b.AgentDir, "file": "s.jsonl"}}
+	hello := pitest.Object{"type": "session_start", "session": pitest.Object{"ui": true, "agentDir": home.AgentDir, "file": "s.jsonl"}}
 	if err := json.NewEncoder(in).Encode(hello); err != nil {
 		return err
 	}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"pi-metrics/internal/testkit/fakemodel"
+	"pi-metrics/internal/testkit/pitest"
+)
+
+// atOnce is a model that takes no time to speak of, so that it hides none of ours.
+var atOnce = fakemodel.InOrder(fakemodel.Say(0, 20, 2000).WithInput(1000))
+
+func withHome(script fakemodel.Script, f func(*pitest.Home) error) error {
+	return pitest.WithHome(script, pitest.Object{"extensions": []string{pitest.ReadySign()}}, f)
+}
+
+// prompt runs pi -p, and waits until our program has gone too, lest it slow the next run.
+func prompt(home *pitest.Home, args ...string) (took time.Duration, err error) {
+	began := time.Now()
+	out, err := home.Pi(append(args, "-p", "hello")...).CombinedOutput()
+	took = time.Since(began)
+	if err != nil {
+		return 0, fmt.Errorf("%w: %s", err, out)
+	}
+	for len(home.Programs()) > 0 {
+		time.Sleep(5 * time.Millisecond)
+	}
+	return took, nil
+}
+
+func printMode() error {
+	return withHome(atOnce, func(home *pitest.Home) error {
+		return compare("pi -p, from start to exit", 81, time.Millisecond, func(extension string) (time.Duration, error) {
+			return prompt(home, "-e", extension)
+		})
+	})
+}
+
+func startUp() error {
+	return withHome(atOnce, func(home *pitest.Home) error {
+		return compare("The terminal UI's start", 31, time.Millisecond, func(extension string) (time.Duration, error) {
+			began := time.Now()
+			term, err := pitest.Open(home.Pi("-e", extension), 100, 30)
+			if err != nil {
+				return 0, err
+			}
+			defer term.Close()
+			err = term.AwaitPi()
+			return time.Since(began), err
+		})
+	})
+}
+
+// probed returns the arguments that load an extension between the two probes.
+func probed(measured string) []string {
+	return []string{"-e", extension("before.ts"), "-e", measured, "-e", extension("after.ts")}
+}
+
+// probeTimes returns how long each event of a type took to get from one probe to the other.
+func probeTimes(home *pitest.Home, event string) (times []time.Duration, err error) {
+	data, err := os.ReadFile(filepath.Join(home.Project, event+".log"))
+	for word := range strings.FieldsSeq(string(data)) {
+		took, fault := time.ParseDuration(word)
+		times, err = append(times, took), errors.Join(err, fault)
+	}
+	return times, err
+}
+
+// perDelta takes the mean in each response, since most deltas are not the one that sends.
+func perDelta() error {
+	const deltas = 400
+	return withHome(fakemodel.InOrder(fakemodel.Say(0, deltas, 100)), func(home *pitest.Home) error {
+		return compare("A delta at 100 a second, sending included", 3, time.Microsecond, func(extension string) (time.Duration, error) {
+			if _, err := prompt(home, probed(extension)...); err != nil {
+				return 0, err
+			}
+			times, err := probeTimes(home, "message_update")
+			var sum time.Duration
+			for _, took := range times {
+				sum += took
+			}
+			return sum / deltas, err
+		})
+	})
+}
+
+// session runs prompts in the terminal UI, and then leaves it idle.
+func session() error {
+	return withHome(atOnce, func(home *pitest.Home) error {
+		term, err := pitest.Open(home.Pi(probed(*ours)...), 100, 40)
+		if err != nil {
+			return err
+		}
+		defer term.Close()
+		if err := term.AwaitPi(); err != nil {
+			return err
+		}
+		const runs = 50
+		for i := range runs {
+			term.Type(fmt.Sprintf("prompt %d.\r", i))
+			if _, err := term.Await(fmt.Sprintf(`(?s)prompt %d\..*Worked for`, i), 1); err != nil {
+				return err
+			}
+			time.Sleep(50 * time.Millisecond)
+		}
+
+		for _, id := range home.Programs() {
+			time.Sleep(time.Second)
+			before := pitest.CPUTime(id)
+			time.Sleep(10 * time.Second)
+			row(fmt.Sprintf("Our process: memory after %d runs", runs), "", pitest.Memory(id, "VmRSS"), "at most "+pitest.Memory(id, "VmHWM"))
+			row("Our process: CPU in ten idle seconds", "", milliseconds(pitest.CPUTime(id)-before), "")
+		}
+		term.Type("/quit\r")
+		<-term.Exited
+		waits, err := probeTimes(home, "agent_settled")
+		if err == nil {
+			row("Pi's wait for the line at a run's end", "", milliseconds(median(waits)), "at most "+milliseconds(slices.Max(waits)))
+		}
+		return err
+	})
+}
+
+func milliseconds(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
