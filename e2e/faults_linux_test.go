@@ -53,6 +53,7 @@ func TestProgramFrozen(t *testing.T) {
 	w.must(syscall.Kill(frozen, syscall.SIGSTOP))
 	w.abortRun()
 	w.nextRunIsRight(1)
+	w.await(ourWarn+`its program stopped \(it did not answer`, 1)
 	w.shows(ourWarn, 1)
 	if w.program() == frozen {
 		t.Error("the frozen program is still there")
@@ -61,6 +62,28 @@ func TestProgramFrozen(t *testing.T) {
 	// One that is frozen when Pi leaves does not stay behind.
 	w.must(syscall.Kill(w.program(), syscall.SIGSTOP))
 	w.quit()
+}
+
+func TestProgramFrozenBetweenRuns(t *testing.T) {
+	w := newWorld(t, plain)
+	w.open()
+	w.nextRunIsRight(1)
+	w.must(syscall.Kill(w.program(), syscall.SIGSTOP))
+	w.enter("has no line")
+	w.await(ourWarn+"its program stopped", 1)
+	w.nextRunIsRight(2)
+	w.shows(ourWarn, 1)
+}
+
+func TestProgramKilledBetweenRuns(t *testing.T) {
+	w := newWorld(t, plain)
+	w.open()
+	w.nextRunIsRight(1)
+	killed := w.program()
+	w.must(syscall.Kill(killed, syscall.SIGKILL))
+	w.eventually("Pi saw it end", func() bool { return syscall.Kill(killed, 0) != nil })
+	w.nextRunIsRight(2)
+	w.shows(ourWarn, 0)
 }
 
 func TestProgramThatNeverReadsCostsBoundedMemory(t *testing.T) {
@@ -244,8 +267,9 @@ func TestAnotherExtensionThatIsSlowAndSetsTheMessage(t *testing.T) {
 	w := newWorld(t, plain)
 	w.open("-e", extension("slow.ts"))
 	w.enter("hello")
-	if l := w.rightLine(1, plainCounts); !strings.HasPrefix(l.tps, "≈") {
-		t.Errorf("%+v", l)
+	tps, marked := strings.CutPrefix(w.rightLine(1, plainCounts).tps, "≈")
+	if w.near("TPS", tps, 100, 10); !marked {
+		t.Error("the rate is not marked as an estimate")
 	}
 	w.configure(`{"working": ""}`)
 	w.enter("again")

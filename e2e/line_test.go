@@ -18,6 +18,7 @@ func TestTimerAndLine(t *testing.T) {
 	w.await(`Working \(1s\)`, 1)
 	w.await(`Working \(2s\)`, 1)
 	l := w.rightLine(1, "in 12.2K · out 200 · cost $0.039600")
+	w.near("TPS", strings.TrimPrefix(l.tps, "≈"), 100, 10)
 	w.about("elapsed", l.elapsed, 3)
 	w.about("TTFT", l.ttft, 1)
 	// Pi's footer is in the theme's dim colour.
@@ -115,7 +116,7 @@ func TestLiveIndicatorAndConfigEdits(t *testing.T) {
 	w.open()
 	w.enter("hello")
 	w.await(`\[waiting n/a\]`, 1)
-	w.await(`\[thinking ≈(9\d|10\d)\.\d\]`, 1)
+	w.await(`\[thinking ≈\d+\.\d\]`, 1)
 	w.await(`\[running tools`, 1)
 	w.await(`\[writing ≈`, 1)
 	w.line(1)

@@ -4,15 +4,18 @@ import type { Socket } from "node:net";
 import { dirname, join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
-import { type Output, stamped } from "./protocol.ts";
+import type { Output } from "./protocol.ts";
 
 const ROOT = dirname(dirname(fileURLToPath(import.meta.url)));
-const MAX_FAILED_STARTS = 3;
 const MAX_UNREAD_BYTES = 16 << 20;
-const ANSWER_MS = 2000;
-/** A first start may have to wait for a virus scanner. */
-const START_MS = 30_000;
+/** Events wait this long for others to share a write, which costs Pi more than all the rest. */
+const GATHER_MS = 20;
+/** The longest that Pi waits for a run's line, and at its exit for the export. */
+const LINE_MS = 100;
 const EXIT_MS = 250;
+/** A program that owes a line for this long is frozen. A first start may have to wait for a virus scanner. */
+const FROZEN_MS = 2000;
+const START_MS = 30_000;
 
 /** Returns the program that was packed for this platform, or else the one built here. */
 function program(): string {
@@ -21,7 +24,7 @@ function program(): string {
   return existsSync(packed) ? packed : join(ROOT, "bin", name);
 }
 
-function cannotStart(cause: string): string {
+export function cannotStart(cause: string): string {
   const cure = existsSync(join(ROOT, "go.mod"))
     ? `Run "make build" in ${ROOT} (it needs Go)`
     : `Install the package again, or from source if it has no program for ${process.platform}-${process.arch}`;
@@ -30,89 +33,81 @@ function cannotStart(cause: string): string {
 
 interface Owner {
   output(output: Output): void;
-  /** The program is gone, and the user should be told. */
-  lost(topic: string, warning: string): void;
+  ended(child: Child, cause: string): void;
 }
 
-/**
- * Keeps the Go program running for one session. Nothing here throws, or holds Pi up before close.
- *
- * A frozen program shows only by not confirming a run's start. So that this run still gets its line,
- * its events are kept until they are confirmed, and given again to the program that takes over.
- */
+/** One process of the Go program. Nothing here throws, and each wait has a limit. */
 export class Child {
+  alive = true;
+  ready = false;
+  #exports = false;
   #process: ChildProcessByStdio<Writable, Readable, null> | undefined;
-  #ready = false;
-  #failedStarts = 0;
-  #running = false;
-  /** The events since the last run; undefined in a run that has been confirmed. */
-  #unconfirmed: string[] | undefined = [];
-  /** Set while a confirmation is due. */
-  #watchdog: NodeJS.Timeout | undefined;
-  #finishClose: (() => void) | undefined;
-  #owner: Owner | undefined;
-  readonly #hello: object;
+  #unsent = "";
+  #gathering: NodeJS.Timeout | undefined;
+  #lineDue: NodeJS.Timeout | undefined;
+  #awaited = new Map<Output["type"], () => void>();
+  readonly #owner: Owner;
 
-  constructor(hello: object, owner: Owner) {
-    this.#hello = hello;
+  constructor(owner: Owner) {
     this.#owner = owner;
-    this.revive();
+    try {
+      this.#spawn();
+    } catch (error) {
+      this.#end(String(error));
+    }
+  }
+
+  get owesLine(): boolean {
+    return !!this.#lineDue;
   }
 
   send(event: object): void {
-    const line = toLine(event);
-    if (this.#failedStarts < MAX_FAILED_STARTS) this.#unconfirmed?.push(line);
+    if (!this.alive) return;
+    this.#unsent += `${JSON.stringify(event)}\n`;
+    this.#gathering ??= setTimeout(() => this.flush(), GATHER_MS).unref();
+  }
+
+  flush(): void {
+    clearTimeout(this.#gathering);
     const input = this.#process?.stdin;
-    if (input && !input.write(line) && input.writableLength > MAX_UNREAD_BYTES) this.#giveUpOn("it stopped reading");
+    if (this.#unsent) input?.write(this.#unsent);
+    this.#unsent = "";
+    this.#gathering = undefined;
+    if (input && input.writableLength > MAX_UNREAD_BYTES) this.#end("it stopped reading");
   }
 
-  runStarted(): void {
-    if (!this.#running) this.#expectConfirmation();
-    this.#running = true;
+  /** Waits a moment for the line of the run that has just settled. */
+  line(): Promise<void> {
+    this.flush();
+    // If it was Pi that stood still, the line is there: setImmediate lets it be read first.
+    const check = () => setImmediate(() => this.owesLine && this.#end("it did not answer"));
+    this.#lineDue ??= setTimeout(check, this.ready ? FROZEN_MS : START_MS).unref();
+    return this.#await("line", LINE_MS);
   }
 
-  runEnded(): void {
-    this.#running = false;
-    this.#unconfirmed ??= [];
+  /** Ends the program's input. It finishes its work and leaves. */
+  dismiss(): void {
+    this.flush();
+    this.#process?.stdin.end();
   }
 
-  /** Starts the program unless it would miss part of a run, and reports whether there is one. */
-  revive(): boolean {
-    if (this.#process || !this.#unconfirmed || this.#failedStarts >= MAX_FAILED_STARTS) return !!this.#process;
-    this.#ready = false;
-    try {
-      // The last event sets the program's clock, which the old ones would leave behind.
-      this.#spawn().stdin.write(toLine(this.#hello) + this.#unconfirmed.join("") + toLine(stamped("now")));
-    } catch (error) {
-      this.#giveUpOn(String(error));
-    }
-    return !!this.#process;
-  }
-
-  /** Ends the program's input, and gives it a moment to export the last run. */
+  /** Dismisses the program, and gives it a moment if it may have a run to export: Pi's container may end with Pi. */
   async close(): Promise<void> {
-    this.#owner = undefined;
-    this.#stopWatchdog();
-    const child = this.#process;
-    if (!child?.pid) return;
-    await new Promise<void>((resolve) => {
-      const limit = setTimeout(() => {
-        // It ends by itself within seconds, unless it has been stopped.
-        if (process.platform !== "win32") child.kill("SIGCONT");
-        resolve();
-      }, EXIT_MS);
-      this.#finishClose = () => resolve(clearTimeout(limit));
-      child.stdin.end();
-    });
+    this.dismiss();
+    clearTimeout(this.#lineDue);
+    // One that has been stopped would stay for ever.
+    if (process.platform !== "win32") this.#process?.kill("SIGCONT");
+    const unwritten = this.#process?.stdin.writableLength;
+    if (this.#exports || !this.ready || unwritten) await this.#await("bye", EXIT_MS);
   }
 
-  #spawn(): ChildProcessByStdio<Writable, Readable, null> {
+  #spawn(): void {
     // Detached, so that Ctrl+C and Ctrl+Z cannot catch it with the history locked.
     const child = spawn(program(), ["serve"], { stdio: ["pipe", "pipe", "ignore"], detached: true, windowsHide: true });
+    child.on("error", (error: NodeJS.ErrnoException) => this.#end(error.code ?? error.message));
+    if (!child.pid) return;
     this.#process = child;
-    const ended = (cause: string) => child === this.#process && this.#giveUpOn(cause);
-    child.on("error", (error: NodeJS.ErrnoException) => ended(error.code ?? error.message));
-    child.on("exit", (code, signal) => ended(signal ?? `exit status ${code}`));
+    child.on("close", (code, signal) => this.#end(signal ?? `exit status ${code}`));
     child.unref();
     for (const pipe of [child.stdin, child.stdout]) {
       pipe.on("error", () => {}); // the exit says the same
@@ -122,64 +117,41 @@ export class Child {
     child.stdout.setEncoding("utf8").on("data", (chunk: string) => {
       const lines = (rest + chunk).split("\n");
       rest = lines.pop() ?? "";
-      for (const line of lines) if (child === this.#process) this.#receive(line);
+      for (const line of lines) quietly(() => this.#receive(JSON.parse(line)));
     });
-    return child;
   }
 
-  #receive(line: string): void {
-    try {
-      const output: Output = JSON.parse(line);
-      if (output.type === "ready") this.#ready = true;
-      if (output.type === "started") {
-        this.#stopWatchdog();
-        this.#failedStarts = 0;
-        this.#unconfirmed = this.#running ? undefined : [];
-      }
-      if (output.type === "bye") {
-        if (!this.#watchdog) this.#unconfirmed = []; // it has dealt with them, and leaves because it is idle
-        this.#finishClose?.();
-      }
-      this.#owner?.output(output);
-    } catch {
-      // Thrown from a stream's callback, an error would end Pi.
+  #receive(output: Output): void {
+    if (output.type === "ready") this.ready = true;
+    if (output.type === "exporting") this.#exports = true;
+    if (output.type === "line") {
+      clearTimeout(this.#lineDue);
+      this.#lineDue = undefined;
     }
+    this.#awaited.get(output.type)?.();
+    this.#owner.output(output);
   }
 
-  #expectConfirmation(): void {
-    if (!this.revive() || this.#watchdog) return;
-    // If it was Pi that stood still, the answer is there: setImmediate lets it be read first.
-    const expire = () => setImmediate(() => this.#watchdog === watchdog && this.#giveUpOn("it did not answer"));
-    const watchdog = setTimeout(expire, this.#ready ? ANSWER_MS : START_MS).unref();
-    this.#watchdog = watchdog;
+  #await(type: Output["type"], limitMs: number): Promise<void> {
+    return new Promise((resolve) => {
+      const limit = setTimeout(resolve, this.#process ? limitMs : 0);
+      this.#awaited.set(type, () => resolve(clearTimeout(limit)));
+    });
   }
 
-  #stopWatchdog(): void {
-    clearTimeout(this.#watchdog);
-    this.#watchdog = undefined;
-  }
-
-  #giveUpOn(cause: string): void {
-    const due = !!this.#watchdog;
-    this.#stopWatchdog();
-    const wasAlive = this.#process?.kill("SIGKILL");
+  #end(cause: string): void {
+    if (!this.alive) return;
+    this.alive = false;
+    this.#process?.kill("SIGKILL");
     this.#process = undefined;
-    this.#finishClose?.();
-    if (!this.#owner) return;
-
-    if (!this.#ready || due) this.#failedStarts++;
-    if (!this.#ready || this.#failedStarts >= MAX_FAILED_STARTS) {
-      this.#owner.lost("start", cannotStart(cause));
-    } else if (wasAlive || !this.#unconfirmed) {
-      this.#owner.lost(
-        "stop",
-        `pi-metrics: its program stopped (${cause}) and will be restarted. A run may have no line.`,
-      );
-    }
-    if (due) this.#expectConfirmation();
+    for (const resolve of this.#awaited.values()) resolve();
+    quietly(() => this.#owner.ended(this, cause));
   }
 }
 
-function toLine(event: object): string {
-  return `${JSON.stringify(event)}\n`;
+/** Thrown from a timer or a stream's callback, an error would end Pi. */
+function quietly(action: () => void): void {
+  try {
+    action();
+  } catch {}
 }

@@ -1,10 +1,11 @@
 // What passes between Pi and the program. internal/bridge/protocol.go is the other half.
 
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Child } from "./child.ts";
 
 export interface Output {
-  type: "ready" | "started" | "bye" | "working" | "line" | "warning" | "view";
-  text: string;
+  type: "ready" | "exporting" | "bye" | "working" | "line" | "warning" | "view";
+  text?: string;
 }
 
 /** Returns an event that says when it happened. */
@@ -94,39 +95,41 @@ const MOST_NEW = 1000;
 const BATCH_AGE_MS = 250;
 const BATCH_LENGTH = 4096;
 
-/** Gathers deltas, since a write for each would cost Pi far more than all the rest. */
+/** Gathers deltas into events of many each. */
 export class Deltas {
   #kind = "";
   #block = 0;
   #since = 0;
   #pairs: number[] = [];
-  readonly #send: (event: object) => void;
+  readonly #child: () => Child | undefined;
 
-  constructor(send: (event: object) => void) {
-    this.#send = send;
+  constructor(child: () => Child | undefined) {
+    this.#child = child;
   }
 
   add(at: number, kind: string, block: number, text: string): void {
     const opens = kind !== this.#kind || block !== this.#block;
     if (opens) {
-      this.#flush();
+      this.#send();
       this.#kind = kind;
       this.#block = block;
     }
     if (this.#pairs.length === 0) this.#since = at;
     this.#pairs.push(Math.round((at - this.#since) * 1000), Buffer.byteLength(text));
-    if (opens || at - this.#since >= BATCH_AGE_MS || this.#pairs.length >= BATCH_LENGTH) this.#flush();
+    const full = at - this.#since >= BATCH_AGE_MS || this.#pairs.length >= BATCH_LENGTH;
+    if (opens || full) this.#send();
+    if (full) this.#child()?.flush();
   }
 
-  /** Sends what has gathered. The next delta goes out at once, as it may change the phase. */
+  /** Sends what has gathered. The next delta is sent alone, as it may change the phase. */
   interrupt(): void {
-    this.#flush();
+    this.#send();
     this.#kind = "";
   }
 
-  #flush(): void {
+  #send(): void {
     if (this.#pairs.length === 0) return;
-    this.#send({ type: "deltas", at: this.#since, kind: this.#kind, block: this.#block, deltas: this.#pairs });
+    this.#child()?.send({ type: "deltas", at: this.#since, kind: this.#kind, block: this.#block, deltas: this.#pairs });
     this.#pairs = [];
   }
 }

@@ -8,11 +8,10 @@ const used = () => {
   const { heapUsed, external } = process.memoryUsage();
   return heapUsed + external;
 };
-const child = new Child({}, { output() {}, lost() {} });
-const deltas = new Deltas((event) => child.send(event));
+const child = new Child({ output() {}, ended() {} });
+const deltas = new Deltas(() => child);
 const before = used();
 let most = 0;
-child.runStarted();
 for (let i = 0; i < 10_000_000; i++) {
   deltas.add(i, "text_delta", 0, "word");
   if (i % 1_000_000 === 0) {

@@ -19,6 +19,46 @@ export default function (pi) {
   pi.registerCommand("poke", {
     handler: async () => pi.sendMessage({ customType: "poke", content: "poke", display: true }, { triggerTurn: true }),
   });
+  let chained = false;
+  pi.registerCommand("chain", {
+    async handler() {
+      chained = true;
+      pi.sendUserMessage("first prompt");
+    },
+  });
+  pi.on("agent_settled", () => {
+    if (chained) pi.sendUserMessage("chained prompt");
+    chained = false;
+  });
+  pi.registerCommand("light", { handler: async (_args, ctx) => ctx.ui.setTheme("light") });
+  pi.registerCommand("wander", {
+    async handler(_args, ctx) {
+      const spend = (model) => {
+        pi.appendUsage({ kind: "subagent", provider: "demo", model, usage: usage(1) });
+        return ctx.sessionManager.getLeafId();
+      };
+      const [a, b, c] = ["a", "b", "c"].map(spend);
+      await ctx.navigateTree(a);
+      await ctx.navigateTree(c);
+      await ctx.navigateTree(b);
+      spend("d");
+      await ctx.navigateTree(c);
+      spend("e");
+      ctx.ui.notify("wandered", "warning");
+    },
+  });
+  pi.registerTool({
+    name: "team",
+    label: "team",
+    description: "Calls another tool, and reports its children's usage among other things",
+    parameters: { type: "object", properties: {} },
+    async execute(_id, _args, _signal, _update, ctx) {
+      await ctx.executeTool("bash", { command: "true" });
+      const used = { input: 7, output: "SECRET", cost: 0.125, remark: "SECRET" };
+      const child = { model: "demo/small", sessionFile: "child.jsonl", task: "SECRET", usage: used };
+      return { content: [], details: { plan: "SECRET", results: [child, { model: { name: "SECRET" } }] } };
+    },
+  });
   pi.registerTool({
     name: "subagent",
     label: "subagent",

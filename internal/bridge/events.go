@@ -25,7 +25,6 @@ func (s *server) handle(e *event) {
 		s.tracker.Prepare(e.FromPrompt)
 	case "agent_start":
 		if s.tracker.Start(e.at()) {
-			s.out.send(started, "")
 			s.configure()
 		}
 	case "agent_settled":
@@ -113,13 +112,16 @@ func (s *server) entry(e *event) {
 
 func (s *server) settle(e *event) {
 	r := s.tracker.Settle(e.at(), e.wall(), e.Aborted)
-	if r == nil {
-		return
+	if s.session.UI {
+		var text string
+		if r != nil {
+			text = s.format.Line(r, s.config.Cost)
+		}
+		s.out.send(line, text) // Pi is waiting, even for none
 	}
-	if text := s.format.Line(r, s.config.Cost); s.session.UI && text != "" {
-		s.out.send(line, text)
+	if r != nil {
+		s.keep(r)
 	}
-	s.keep(r)
 }
 
 func (s *server) keep(r *run.Record) {

@@ -62,13 +62,13 @@ type output struct {
 
 // The types of output.
 const (
-	ready   = "ready"   // the program runs
-	started = "started" // it has seen the run start
-	bye     = "bye"     // Pi need not wait any longer
-	working = "working"
-	line    = "line"
-	warning = "warning"
-	view    = "view"
+	ready     = "ready"     // the program runs, and has read its config
+	exporting = "exporting" // Pi should wait for bye before it exits
+	bye       = "bye"       // Pi need not wait any longer
+	working   = "working"
+	line      = "line" // the answer to each agent_settled, if there is a screen; it may be empty
+	warning   = "warning"
+	view      = "view"
 )
 
 var kinds = map[string]speed.Kind{"text_delta": speed.Text, "thinking_delta": speed.Thinking, "toolcall_delta": speed.Tool}

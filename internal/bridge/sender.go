@@ -26,6 +26,8 @@ func (s *sender) enable(on bool) {
 		var err error
 		if s.exporter, err = export.New(context.Background(), s.version); err != nil {
 			s.warn(err)
+		} else {
+			s.out.send(exporting, "")
 		}
 	}
 	s.on = on && s.exporter != nil

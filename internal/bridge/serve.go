@@ -60,8 +60,8 @@ func Serve(in io.Reader, out io.Writer, version string) {
 		sender:   &sender{version: version, out: w},
 	}
 	defer s.close()
-	w.send(ready, "")
 	s.configure()
+	w.send(ready, "")
 
 	timer := time.NewTimer(idleLimit)
 	defer timer.Stop()

@@ -1,0 +1,72 @@
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pi-metrics/internal/testkit/fakemodel"
+)
+
+func say(text string) fakemodel.Reply { return fakemodel.After(0, 1000).Write(text) }
+
+func TestLinesOutliveStatusesAndThemes(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []string{"fullscreen", "regular"} {
+		t.Run(mode, func(t *testing.T) {
+			w := newWorld(t, say("one"), say("two, two"), say("three, three"))
+			settings := filepath.Join(w.AgentDir, "settings.json")
+			w.write(settings, strings.Replace(w.read(settings), "{", fmt.Sprintf(`{"tuiMode":%q,`, mode), 1))
+			w.open("-e", extension("helper.ts"))
+			for i, then := range []struct{ keys, status string }{
+				{escape + "[Z", "Thinking level"},
+				{"\x0f", "Tool output"},
+				{"/model demo/m\r", "Model: m"},
+			} {
+				w.enter("hello")
+				w.line(i + 1)
+				w.term.Type(then.keys)
+				w.await(then.status, 1)
+			}
+
+			before := w.term.StyleOf("Worked for").Fg
+			w.enter("/light")
+			w.eventually("the line took the footer's new colour", func() bool {
+				dim := w.term.StyleOf("~/project").Fg
+				return dim != before && w.term.StyleOf("Worked for").Fg == dim
+			})
+			w.await(`(?s) one\s+Worked for [^\n]* out 1 .* two, two\s+Worked for [^\n]* out 2 .* three, three\s+Worked for [^\n]* out 3 `, 1)
+		})
+	}
+}
+
+func TestLineWraps(t *testing.T) {
+	w := newWorld(t, say("hi"))
+	w.configure(`{"cost": false, "format": "` + strings.Repeat("速さ {turns} ", 40) + `\nend"}`)
+	w.open()
+	w.enter("hello")
+	w.await(`\n end`, 1)
+	w.term.Type(escape + "[Z")
+	w.await("Thinking level", 1)
+	w.await(`速\s*さ\s+1`, 40)
+}
+
+func TestLineIsAPlainStatusInAStrangeTree(t *testing.T) {
+	w := newWorld(t, plain)
+	w.Env = append(w.Env, "CALLS="+w.Dir+"/calls")
+	w.start(w.Pi("-e", extension("spy.ts")))
+	w.nextRunIsRight(1)
+	w.term.Type(escape + "[Z")
+	w.await("Thinking level", 1)
+	w.shows("Worked for", 0)
+	w.nextRunIsRight(1)
+}
+
+func TestLineComesBeforeAPromptSentAtSettle(t *testing.T) {
+	w := newWorld(t, say("first reply"), say("second reply"))
+	w.open("-e", extension("helper.ts"))
+	w.enter("/chain")
+	w.await(`(?s)first reply\s+Worked for.*chained prompt.*second reply\s+Worked for`, 1)
+	w.shows(ourWarn, 0)
+}
