@@ -125,12 +125,13 @@ func TestWhatIsRecorded(t *testing.T) {
 		file, config string
 		want         bool
 	}{
-		"by default":                  {"s.jsonl", "{}", true},
-		"under --no-session":          {"", "{}", false},
-		"with history off":            {"s.jsonl", `{"history": false}`, false},
-		"with history of a bad type":  {"s.jsonl", `{"history": "no"}`, false},
-		"while the config is broken":  {"s.jsonl", `{"history": false,}`, false},
-		"with a fault in other field": {"s.jsonl", `{"cost": 0}`, true},
+		"by default":                   {"s.jsonl", "{}", true},
+		"under --no-session":           {"", "{}", false},
+		"with history off":             {"s.jsonl", `{"history": false}`, false},
+		"with history of a bad type":   {"s.jsonl", `{"history": "no"}`, false},
+		"while the config is broken":   {"s.jsonl", `{"history": false,}`, false},
+		"while another part is broken": {"s.jsonl", `{"cost": false,}`, true},
+		"with a fault in other field":  {"s.jsonl", `{"cost": 0}`, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()

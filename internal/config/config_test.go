@@ -34,16 +34,15 @@ func TestNoFileIsSilent(t *testing.T) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "{\n\"format\": \"速さ {tps}\",\n\"working\": \"\", \"cost\": false, \"history\": false, \"otlp\": true, \"Format\": 1\n}\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
-	for _, text := range []string{clean, "\uFEFF" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), "\n\n" + clean + "\n\n", utf16} {
+	const shouted = `{"FORMAT": "速さ {tps}", "Working": "", " cost ": false, "History": false, "OTLP": true}`
+	for _, text := range []string{clean, shouted, "\uFEFF" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), "\n\n" + clean + "\n\n", utf16} {
 		if c, faults := load(t, text); c != (config.Config{Format: "速さ {tps}", OTLP: true}) || faults != "" {
 			t.Errorf("%q: %+v, %q", text, c, faults)
 		}
 	}
 }
 
-func TestBrokenFilesGiveTheDefaultsWithoutHistory(t *testing.T) {
-	want := defaults
-	want.History = false
+func TestBrokenFilesGiveTheDefaults(t *testing.T) {
 	for text, cause := range map[string]string{
 		"\uFEFF{\r\n  \"速さ\": x\r\n}": "bad JSON at line 2, column 9",
 		`{"format": "a"`:              "bad JSON at line 1, column 14: unexpected end",
@@ -51,9 +50,20 @@ func TestBrokenFilesGiveTheDefaultsWithoutHistory(t *testing.T) {
 		"[]":                          "not a JSON object",
 		"null":                        "not a JSON object",
 		"{\"format\": \"\x91\xac\"}":  "not UTF-8 text",
-		`{"otlp": true}` + strings.Repeat(" ", 1<<20): "larger than the limit of 1 MB",
+		`{"otlp": true,}`:             "bad JSON at line 1, column 15",
 	} {
-		if c, faults := load(t, text); c != want || !strings.HasPrefix(faults, "FILE: "+cause) || strings.Contains(faults, "\n") {
+		if c, faults := load(t, text); c != defaults || !strings.HasPrefix(faults, "FILE: "+cause) || !strings.HasSuffix(faults, ". Using the defaults.") {
+			t.Errorf("%q: %+v, %q", text, c, faults)
+		}
+	}
+}
+
+func TestBrokenFilesThatMayMentionHistoryTurnItOff(t *testing.T) {
+	want := defaults
+	want.History = false
+	unmarked, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(`{"history": false}`)
+	for _, text := range []string{`{"history": false,}`, `{History: false}`, "HISTORY=off", unmarked, "{}" + strings.Repeat(" ", 1<<20)} {
+		if c, faults := load(t, text); c != want || !strings.HasSuffix(faults, "with history off.") {
 			t.Errorf("%.40q: %+v, %q", text, c, faults)
 		}
 	}

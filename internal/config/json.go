@@ -16,6 +16,14 @@ const maxSize = 1_000_000
 
 // readObject reads a file that holds one JSON object. Its errors leave out the path.
 func readObject(path string) (map[string]json.RawMessage, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	return parseObject(text)
+}
+
+func readText(path string) ([]byte, error) {
 	// Opening a pipe would wait for a writer.
 	switch info, err := os.Stat(path); {
 	case err != nil:
@@ -30,12 +38,12 @@ func readObject(path string) (map[string]json.RawMessage, error) {
 		return nil, errors.Unwrap(err)
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, err
-	}
+	return data, err
+}
 
+func parseObject(data []byte) (map[string]json.RawMessage, error) {
 	var fields map[string]json.RawMessage
-	err = json.Unmarshal(data, &fields)
+	err := json.Unmarshal(data, &fields)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("bad JSON at %s: %w", position(data[:syntax.Offset]), syntax)
 	}
