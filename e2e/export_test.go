@@ -57,7 +57,12 @@ func TestCollectorFaults(t *testing.T) {
 	for name, handler := range map[string]http.HandlerFunc{
 		"down":     nil,
 		"refusing": func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "no\x1b[2J", http.StatusUnauthorized) },
-		"slow":     func(_ http.ResponseWriter, r *http.Request) { _, _ = io.ReadAll(r.Body); <-r.Context().Done() },
+		"login": func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path != "/login" {
+				http.Redirect(w, r, "/login", http.StatusFound)
+			}
+		},
+		"slow": func(_ http.ResponseWriter, r *http.Request) { _, _ = io.ReadAll(r.Body); <-r.Context().Done() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, plain)

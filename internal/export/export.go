@@ -3,14 +3,9 @@
 package export
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -28,30 +23,15 @@ type Exporter struct {
 	instruments
 }
 
-// Disabled reports whether the standard variables turn export off.
-func Disabled() bool {
-	return strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") || os.Getenv("OTEL_METRICS_EXPORTER") == "none"
-}
-
-func setting(name string) string {
-	return cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_METRICS_"+name), os.Getenv("OTEL_EXPORTER_OTLP_"+name))
-}
-
 // New returns an Exporter set up by the OTEL_* variables. It makes no connection.
 func New(ctx context.Context, version string) (*Exporter, error) {
-	if setting("PROTOCOL") == "grpc" {
-		return nil, errors.New("only OTLP over HTTP is supported; set OTEL_EXPORTER_OTLP_METRICS_PROTOCOL to http/protobuf")
-	}
-	// The SDK would fall back to its default, and send the headers there.
-	if endpoint := strings.TrimSpace(setting("ENDPOINT")); endpoint != "" {
-		if u, err := url.Parse(endpoint); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-			return nil, errors.New("the endpoint is not a URL such as http://localhost:4318")
-		}
+	if err := checkSettings(); err != nil {
+		return nil, err
 	}
 	// The SDK's first retry would come after a short-lived Pi is gone.
 	options := []otlpmetrichttp.Option{otlpmetrichttp.WithRetry(otlpmetrichttp.RetryConfig{
 		Enabled: true, InitialInterval: 100 * time.Millisecond, MaxInterval: time.Second, MaxElapsedTime: 2 * time.Second,
-	})}
+	}), otlpmetrichttp.WithProxy(guardedProxy)}
 	// The standard's default is plain HTTP to this machine; the Go SDK's is HTTPS.
 	if setting("ENDPOINT")+setting("INSECURE")+setting("CERTIFICATE") == "" {
 		options = append(options, otlpmetrichttp.WithInsecure())

@@ -167,6 +167,8 @@ func TestAModelNamedByItsFileLosesThePath(t *testing.T) {
 	received := collect(t)
 	for model, want := range map[string]string{
 		"/home/me/q.gguf": "q.gguf", `C:\Users\me\q`: "q", "~/models/q": "q", "me/models/q.gguf": "q.gguf", "vendor/q-7b": "vendor/q-7b",
+		"file:///home/alice/q": "q", "/home/alice/q/": "q", "alice/q//": "q", `D:\alice\q\`: "q", "C:/alice/q": "q",
+		"s3://alice/q": "q", "alice/Q.GGUF": "Q.GGUF", "hf.co/vendor/q:Q4": "hf.co/vendor/q:Q4",
 	} {
 		e := newExporter(t)
 		e.AddCharge(t.Context(), usage.Charge{Source: usage.Extension, Provider: "p", Model: model})
@@ -191,14 +193,55 @@ func TestALaterSendMakesUpForOneThatFailed(t *testing.T) {
 	}
 }
 
-func TestSettingsThatCannotWorkAreRefused(t *testing.T) {
-	for _, setting := range []string{"ENDPOINT=127.0.0.1:4318", "METRICS_ENDPOINT=collector:4318", "PROTOCOL=grpc"} {
+func TestTheStandardVariables(t *testing.T) {
+	for setting, want := range map[string]string{
+		"EXPORTER_OTLP_ENDPOINT=127.0.0.1:4318":         "refused",
+		"EXPORTER_OTLP_METRICS_ENDPOINT=collector:4318": "refused",
+		"EXPORTER_OTLP_PROTOCOL=GRPC":                   "refused",
+		"EXPORTER_OTLP_METRICS_PROTOCOL=http/json":      "refused",
+		"EXPORTER_OTLP_PROTOCOL=HTTP/protobuf":          "on",
+		"METRICS_EXPORTER=console":                      "refused",
+		"METRICS_EXPORTER=console, OTLP":                "on",
+		"METRICS_EXPORTER=":                             "on",
+		"METRICS_EXPORTER=None":                         "off",
+		"SDK_DISABLED=TRUE\r":                           "off",
+	} {
 		t.Run(setting, func(t *testing.T) {
 			name, value, _ := strings.Cut(setting, "=")
-			t.Setenv("OTEL_EXPORTER_OTLP_"+name, value)
-			if _, err := export.New(t.Context(), "1"); err == nil {
-				t.Error("no error")
+			t.Setenv("OTEL_"+name, value)
+			got := "on"
+			if export.Disabled() {
+				got = "off"
+			} else if _, err := export.New(t.Context(), "1"); err != nil {
+				got = "refused"
+			}
+			if got != want {
+				t.Errorf("export is %s, want %s", got, want)
 			}
 		})
+	}
+}
+
+func TestARedirectIsFollowedOnlyToACollector(t *testing.T) {
+	for _, c := range []struct {
+		status int
+		to     string
+		sent   bool
+	}{
+		{http.StatusFound, "/login", false},
+		{http.StatusTemporaryRedirect, "/login?next=/v1/metrics", false},
+		{http.StatusMovedPermanently, "/moved/v1/metrics", false}, // which drops the body
+		{http.StatusPermanentRedirect, "/moved/v1/metrics", true},
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/v1/metrics" {
+				http.Redirect(w, r, c.to, c.status)
+			}
+		}))
+		t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", server.URL)
+		if err := newExporter(t).Send(t.Context()); (err == nil) != c.sent {
+			t.Errorf("%d to %s: %v", c.status, c.to, err)
+		}
+		server.Close()
 	}
 }
