@@ -47,9 +47,14 @@ func TestInstallFromTheTarballWithoutGo(t *testing.T) {
 	w.output(w.Pi("install", "npm:pi-metrics-go@file:"+tarballs[0]))
 	w.worksAsInstalled()
 
-	w.output(w.Command("npm", "install", "--global", "--prefix", w.Dir, tarballs[0]))
+	w.commandWorksFrom(tarballs[0])
+}
+
+func (w *world) commandWorksFrom(tarball string) {
+	w.Helper()
+	w.output(w.Command("npm", "install", "--offline", "--global", "--prefix", w.Dir, tarball))
 	if out := w.output(w.Command(filepath.Join(w.Dir, "bin", "pi-metrics"), "report")); !strings.Contains(out, "demo/m") {
-		t.Error(out)
+		w.Error(out)
 	}
 }
 
@@ -59,7 +64,7 @@ func TestInstallFromGit(t *testing.T) {
 	for _, dir := range []string{"cmd", "internal", "extension"} {
 		w.must(os.CopyFS(filepath.Join(source, dir), os.DirFS(filepath.Join(root, dir))))
 	}
-	for _, name := range []string{"go.mod", "go.sum", "package.json", "package-lock.json"} {
+	for _, name := range []string{".gitignore", "go.mod", "go.sum", "package.json", "package-lock.json"} {
 		w.write(filepath.Join(source, name), w.read(filepath.Join(root, name)))
 	}
 	for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm test", "update-server-info"} {
@@ -70,6 +75,11 @@ func TestInstallFromGit(t *testing.T) {
 
 	w.output(w.building(w.Pi("install", server.URL+"/owner/pi-metrics.git")))
 	w.worksAsInstalled()
+
+	// npm builds and packs a source in the same way when it installs one from git.
+	w.output(w.building(w.Command("npm", "pack", "--offline", "--ignore-scripts=false", source)))
+	tarballs, _ := filepath.Glob(filepath.Join(w.Project, "*.tgz"))
+	w.commandWorksFrom(tarballs[0])
 }
 
 func TestMakeInstall(t *testing.T) {

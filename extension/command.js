@@ -2,10 +2,13 @@
 // The pi-metrics command of `npm install -g`.
 
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 const platform = `${process.platform}-${process.arch}`;
-const program = fileURLToPath(new URL(`../bin/${platform}/pi-metrics`, import.meta.url)); // Windows adds .exe
+const packed = new URL(`../bin/${platform}/`, import.meta.url);
+const dir = existsSync(packed) ? packed : new URL("..", packed); // where a build from source puts it
+const program = fileURLToPath(new URL("pi-metrics", dir)); // Windows adds .exe
 const { error, status } = spawnSync(program, process.argv.slice(2), { stdio: "inherit" });
 if (error)
   console.error(`pi-metrics: ${error.message}. If the package has no program for ${platform}, install from source.`);
