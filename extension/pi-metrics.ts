@@ -74,6 +74,7 @@ class Watch {
     this.revive();
     this.#running = true;
     this.sendAfterCharges(event);
+    this.#child?.flush();
   }
 
   /** Holds Pi until the line is shown, since another extension may have the next prompt ready. */
