@@ -81,7 +81,7 @@ func TestMetricsView(t *testing.T) {
 	session := w.read(w.sessionFiles()[0])
 
 	w.enter("/metrics")
-	w.await(`(?s)Last run.*█ writing.*Usage by model.*demo/m +1 +1K +100.*bin/pi-metrics report`, 1)
+	w.await(`(?s)Session.*in 1 run`, 1)
 	w.closeView()
 	w.term.Type("/metrics d")
 	w.await("Usage by day", 1)
@@ -98,7 +98,7 @@ func TestMetricsView(t *testing.T) {
 	// The view is not a dialog that the run waits for.
 	w.enter("again")
 	w.await("in-2-tool", 1)
-	w.enter("/metrics")
+	w.enter("/metrics last")
 	w.await("Last run", 1)
 	w.await(`\[waited 0.0s\]`, 2)
 	w.await("▄ tools", 1) // it now shows the run that ended behind it
@@ -149,7 +149,7 @@ func (w *world) history() *sql.DB {
 
 func TestAKilledImportLosesNothing(t *testing.T) {
 	w := newWorld(t, plain)
-	corpus, err := pitest.WriteSessions(filepath.Join(w.AgentDir, "sessions"), 40, 1)
+	corpus, err := pitest.WriteSessions(filepath.Join(w.AgentDir, "sessions"), pitest.Plan{Files: 40, Seed: 1})
 	w.must(err)
 	began := time.Now()
 	want := w.report()

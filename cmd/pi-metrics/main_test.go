@@ -6,20 +6,16 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"pi-metrics/internal/history"
+	"pi-metrics/internal/format"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected text in testdata")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"pi-metrics": func() {
-		time.Local = time.FixedZone("Tokyo", 9*3600)
-		main()
-	}})
+	testscript.Main(m, map[string]func(){"pi-metrics": main})
 }
 
 // Each script runs with its work directory for a home.
@@ -27,20 +23,20 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
 		UpdateScripts: *update,
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"expand": expand},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("TZ", "JST-9") // which Go by itself takes for UTC
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
 	})
 }
 
-func TestSinceSevenDaysIncludesToday(t *testing.T) {
-	now := time.Date(2027, 1, 2, 0, 30, 0, 0, time.FixedZone("", 9*3600))
-	for given, want := range map[string]string{"1d": "2027-01-02", "7d": "2026-12-27"} {
-		if q, err := checked(history.Query{By: history.ByDay, Since: given}, now); err != nil || q.Since != want {
-			t.Errorf("%s: %+v, %v", given, q, err)
-		}
+// expand makes Pi's sessions of files, with the variables in them filled in.
+func expand(ts *testscript.TestScript, _ bool, names []string) {
+	for _, name := range names {
+		ts.Check(os.WriteFile(ts.MkAbs(".pi/agent/sessions/"+name), []byte(os.Expand(ts.ReadFile(name), ts.Getenv)), 0o600))
 	}
 }
 
@@ -54,9 +50,9 @@ func TestVersionIsTheSameEverywhere(t *testing.T) {
 
 func TestDocsListEveryPlaceholder(t *testing.T) {
 	docs, _ := os.ReadFile("../../docs/configuration.md")
-	for word := range strings.FieldsSeq(help()) {
-		if strings.HasPrefix(word, "{") && !strings.Contains(string(docs), "`"+word+"`") {
-			t.Errorf("the docs lack %s", word)
+	for _, p := range format.Placeholders {
+		if !strings.Contains(string(docs), "`"+p.Name+"`") {
+			t.Errorf("the docs lack %s", p.Name)
 		}
 	}
 }

@@ -28,10 +28,13 @@ func columns(w io.Writer) int {
 // screenOf takes a pipe to be as wide as COLUMNS says, or else 80.
 func screenOf(w io.Writer) report.Screen {
 	if width := columns(w); width > 0 {
-		return report.NewScreen(width, os.Getenv("TERM") != "dumb" && takesEscapes())
+		if os.Getenv("TERM") != "dumb" && takesEscapes() {
+			return report.NewScreen(width, report.Terminal)
+		}
+		return report.NewScreen(width, nil)
 	}
 	width, _ := strconv.Atoi(os.Getenv("COLUMNS"))
-	return report.NewScreen(cmp.Or(max(0, width), 80), false)
+	return report.NewScreen(cmp.Or(max(0, width), 80), nil)
 }
 
 // A status writes warnings and, on a terminal, one line of progress.
@@ -45,8 +48,11 @@ func (s *status) warn(text string) {
 	fmt.Fprintln(s.w, "pi-metrics:", format.Printable(text))
 }
 
+// progress shows a text in place of the one before. An empty one clears the line.
 func (s *status) progress(text string) {
-	if columns(s.w) > len(text) {
+	if text == "" {
+		s.clear()
+	} else if columns(s.w) > len(text) {
 		s.shown = len(text)
 		fmt.Fprint(s.w, "\r", text)
 	}

@@ -58,7 +58,7 @@ func peer(pattern string) string {
 
 func measure(home *pitest.Home, tools []tool, files, rounds int) error {
 	home.Env = append(home.Env, "TOKSCALE_PRICING_CACHE_ONLY=1")
-	corpus, err := pitest.WriteSessions(filepath.Join(home.AgentDir, "sessions"), files, uint64(time.Now().Unix()))
+	corpus, err := pitest.WriteSessions(filepath.Join(home.AgentDir, "sessions"), pitest.Plan{Files: files, Seed: uint64(time.Now().Unix())})
 	if err != nil {
 		return err
 	}

@@ -125,8 +125,8 @@ func (s *server) settle(e *event) {
 }
 
 func (s *server) keep(r *run.Record) {
-	s.last = &history.Run{
-		Session: sessions.Header{ID: s.session.ID, Project: s.session.Project},
+	s.last = &history.Watched{
+		Session: sessions.Header{ID: s.session.ID, Dir: s.session.Project, Began: s.session.Began, Parent: s.session.Parent},
 		File:    s.session.File,
 		Record:  r,
 	}

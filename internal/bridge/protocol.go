@@ -104,13 +104,7 @@ func (e *event) reply() (run.Reply, bool) {
 		}
 	}
 	_ = json.Unmarshal(e.Entry, &entry) // the fields that are sound still count
-	r := run.Reply{Charge: e.charge(), Requested: entry.Message.Model, Stop: run.Completed}
-	switch entry.Message.StopReason {
-	case "aborted":
-		r.Stop = run.Aborted
-	case "error":
-		r.Stop = run.Failed
-	}
+	r := run.Reply{Charge: e.charge(), Requested: entry.Message.Model, Stop: run.StopOf(entry.Message.StopReason)}
 	for _, block := range entry.Message.Blocks {
 		switch block {
 		case "toolCall":

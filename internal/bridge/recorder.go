@@ -13,14 +13,14 @@ type recorder struct {
 	store history.Store
 
 	mu      sync.Mutex
-	unsaved []history.Run
+	unsaved []history.Watched
 }
 
 func newRecorder(agentDir string, out *writer) *recorder {
 	return &recorder{store: history.Store{AgentDir: agentDir, Warn: func(text string) { out.warn("history", text) }}}
 }
 
-func (r *recorder) record(run history.Run) {
+func (r *recorder) record(run history.Watched) {
 	r.mu.Lock()
 	r.unsaved = append(r.unsaved, run)
 	r.mu.Unlock()

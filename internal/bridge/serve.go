@@ -34,7 +34,7 @@ type server struct {
 	config  config.Config
 	format  format.Template
 	tracker run.Tracker
-	last    *history.Run
+	last    *history.Watched
 
 	indicator indicator
 	clock     clock

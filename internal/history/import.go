@@ -2,196 +2,202 @@ package history
 
 import (
 	"cmp"
-	"context"
-	"database/sql"
+	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
+	"strconv"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"pi-metrics/internal/sessions"
 )
 
-// A file is a session file and what has been read of it.
-type file struct {
-	sessions.File
-	progress
-
-	news batches // read and not yet stored
-	err  error
-}
-
-// progress is stored as JSON.
-type progress struct {
-	Header sessions.Header  `json:"header"`
-	Cursor sessions.Cursor  `json:"cursor"`
-	Faults []sessions.Fault `json:"faults,omitempty"`
-}
-
-// Sources says which session files to import, besides those already known.
+// Sources says which session files to read, besides those already known.
 type Sources struct {
-	Dirs []string
+	Dirs []string // at least one
+	// Only says to go by these alone, and to store nothing of them.
+	Only bool
 	// Progress, if set, is told how many of the new bytes have been read.
 	Progress func(done, total int64)
 }
 
-// importSessions stores what is new in the session files, and returns a
-// sentence for each file or line that is missing from the totals.
-func (h *database) importSessions(src Sources) (skipped []string, err error) {
-	known, err := h.files()
+// listingNote is a hash of the files' names, sizes and times when all had been read.
+const listingNote = "listing"
+
+// update stores what is new in the session files, and warns of each file or line
+// that is missing from the totals.
+func (h *database) update(src Sources) error {
+	found, errs, err := h.find(src.Dirs)
+	if err != nil {
+		return err
+	}
+	listing := hashOfListing(found)
+	// Storing a file may show that another has to be read again.
+	for range 2 {
+		if stored, err := h.note(listingNote); err != nil {
+			return err
+		} else if stored == listing {
+			break
+		}
+		unread, err := h.catchUp(found, listing, src.Progress)
+		if err != nil {
+			return err
+		}
+		if errs = append(errs, unread...); len(unread) > 0 {
+			break
+		}
+	}
+	if err := h.settle(); err != nil {
+		return err
+	}
+	return h.warnOfLosses(errs)
+}
+
+// find lists the files below dirs, and those elsewhere that were read or watched before.
+func (h *database) find(dirs []string) (found []sessions.File, errs []error, err error) {
+	var paths []string
+	for _, dir := range dirs {
+		paths = append(paths, sessions.Canonical(dir))
+	}
+	// Nearly all are below the first, and the index skips those.
+	others, err := column[string](h, "SELECT path FROM files WHERE path < ? UNION ALL SELECT path FROM files WHERE path >= ?",
+		paths[0]+string(filepath.Separator), paths[0]+string(filepath.Separator+1))
+	found, errs = sessions.Find(append(paths, others...))
+	return found, errs, err
+}
+
+func hashOfListing(files []sessions.File) string {
+	var sum uint64
+	for _, f := range files {
+		b := binary.AppendVarint(binary.AppendVarint(make([]byte, 0, 256), f.Size), f.Modified)
+		sum += xxhash.Sum64(append(b, f.Path...))
+	}
+	return strconv.FormatUint(sum, 16)
+}
+
+// catchUp reads the files that have changed, and forgets those that are gone.
+func (h *database) catchUp(found []sessions.File, listing string, progress func(done, total int64)) (unread []error, err error) {
+	// Others would only do the same work. If the first has been stopped, they do.
+	release, _ := hold(h.path, importing, exclusive, time.Minute)
+	defer release()
+
+	known := map[string]sessions.File{}
+	var f sessions.File
+	err = h.each("SELECT path, size, modified FROM files", nil, []any{&f.Path, &f.Size, &f.Modified}, func() error {
+		known[f.Path] = f
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	var roots []string
-	for _, dir := range src.Dirs {
-		roots = append(roots, sessions.Canonical(dir))
-	}
-	found, errs := sessions.Find(append(roots, slices.Sorted(maps.Keys(known))...))
-	for _, err := range errs {
-		skipped = append(skipped, fmt.Sprintf("Skipped: %v", err))
-	}
-
-	var all, changed []*file
-	for _, now := range found {
-		f := cmp.Or(known[now.Path], &file{})
-		if all = append(all, f); f.File != now {
-			f.File = now
-			changed = append(changed, f)
-		}
-	}
-	if err := h.readAndStore(changed, src.Progress); err != nil {
+	changed := slices.DeleteFunc(slices.Clone(found), func(f sessions.File) bool {
+		defer delete(known, f.Path)
+		return known[f.Path] == f
+	})
+	// Pi names its files by date, and rows go in fastest in the order of their key.
+	slices.SortStableFunc(changed, func(a, b sessions.File) int { return cmp.Compare(filepath.Base(a.Path), filepath.Base(b.Path)) })
+	if unread, err = h.readAndStore(changed, progress); err != nil {
 		return nil, err
 	}
-	for _, f := range all {
-		if f.err != nil {
-			skipped = append(skipped, fmt.Sprintf("Skipped: %v", f.err))
+	return unread, h.write(func() error {
+		for path := range known {
+			// One that Pi has made since the search is not gone.
+			if _, err := os.Lstat(path); errors.Is(err, os.ErrNotExist) {
+				if err := h.exec("DELETE FROM files WHERE path = ?", path); err != nil {
+					return err
+				}
+			}
 		}
-		for _, fault := range f.Faults {
-			skipped = append(skipped, fmt.Sprintf("Skipped %s:%d: %s", f.Path, fault.Line, fault.Cause))
+		var again bool
+		if err := h.one("SELECT EXISTS (SELECT 1 FROM files WHERE size < 0)", nil, &again); err != nil || again || len(unread) > 0 {
+			return cmp.Or(err, h.setNote(listingNote, ""))
 		}
-	}
-	return skipped, nil
-}
-
-func (h *database) files() (map[string]*file, error) {
-	var (
-		files = map[string]*file{}
-		stat  sessions.File
-		data  sql.RawBytes
-	)
-	return files, h.each("SELECT * FROM files", []any{&stat.Path, &stat.Size, &stat.Modified, &data}, func() error {
-		f := &file{File: stat}
-		if json.Unmarshal(data, &f.progress) != nil {
-			f = new(file) // reading it again does no harm
-		}
-		files[stat.Path] = f
-		return nil
+		return h.setNote(listingNote, listing)
 	})
 }
 
-// readAndStore reads files on several processors, and stores them a group at
-// a time: each transaction is short, so that no Pi waits long to record a run.
-func (h *database) readAndStore(files []*file, progress func(done, total int64)) error {
-	const groupSize = 128 << 20
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-
-	var total, done, stored int64
-	todo, read := make(chan *file, len(files)), make(chan *file, len(files))
+// readAndStore reads files on several processors, and stores them as they come.
+func (h *database) readAndStore(files []sessions.File, progress func(done, total int64)) (unread []error, err error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	var total, done int64
+	todo, read, stop := make(chan sessions.File, len(files)), make(chan *reading, 8), make(chan struct{})
+	defer close(stop)
 	for _, f := range files {
 		total += f.Size
 		todo <- f
 	}
 	close(todo)
-	for range min(runtime.GOMAXPROCS(0), 8, len(files)) {
+	for range min(runtime.GOMAXPROCS(0), 4, len(files)) {
 		go func() {
 			var reader sessions.Reader
 			for f := range todo {
-				if ctx.Err() != nil {
+				select {
+				case read <- readFile(&reader, f):
+				case <-stop:
 					return
 				}
-				f.err = f.read(&reader)
-				read <- f
 			}
 		}()
 	}
 
-	var group []*file
-	for i := range files {
-		f := <-read
-		group, done = append(group, f), done+f.Size
-		if progress != nil {
+	// The history is not held while the first file is read, which is often the only one.
+	first := <-read
+	err = eachInSteps(h, files, func(sessions.File) error {
+		r := first
+		if first = nil; r == nil {
+			r = <-read
+		}
+		if done += r.Size; progress != nil {
 			progress(done, total)
 		}
-		if done-stored >= groupSize || i == len(files)-1 {
-			if err := h.store(group); err != nil {
-				return err
-			}
-			group, stored = nil, done
+		if r.err != nil {
+			unread = append(unread, r.err)
+			return nil
 		}
-	}
-	return nil
+		return h.store(r)
+	})
+	return unread, err
 }
 
-func (f *file) read(reader *sessions.Reader) error {
-	in, err := os.Open(f.Path)
-	if err != nil {
-		return err
+// warnOfLosses names what a report leaves out, each time, until it is mended.
+func (h *database) warnOfLosses(errs []error) error {
+	var (
+		skipped    []string
+		path, text string
+	)
+	for _, err := range errs {
+		skipped = append(skipped, fmt.Sprintf("Skipped: %v", err))
 	}
-	defer in.Close()
-	c, err := reader.Read(in, f.Cursor)
-	if err != nil {
-		return err
-	}
-
-	if c.From.Offset == 0 {
-		f.Header = c.Header
-		f.Header.ID = cmp.Or(f.Header.ID, strings.TrimSuffix(filepath.Base(f.Path), ".jsonl"))
-	}
-	reread := func(fault sessions.Fault) bool { return fault.Line > c.From.Lines }
-	f.Cursor, f.Faults = c.Next, append(slices.DeleteFunc(f.Faults, reread), c.Faults...)
-	for _, charge := range c.Charges {
-		f.news.add(&item{Charge: charge})
-	}
-	return nil
-}
-
-func (h *database) store(files []*file) error {
-	return h.write(func(tx *sql.Tx) error {
-		for _, f := range files {
-			if f.err != nil {
-				continue
-			}
-			if err := f.store(tx); err != nil {
-				return err
-			}
-			f.news = nil
+	err := h.each("SELECT path, faults FROM files WHERE faults != '' ORDER BY path", nil, []any{&path, &text}, func() error {
+		var faults []sessions.Fault
+		if json.Unmarshal([]byte(text), &faults) != nil {
+			h.warn(badRow)
+		}
+		for _, f := range faults {
+			skipped = append(skipped, fmt.Sprintf("Skipped %s:%d: %s", path, f.Line, f.Cause))
 		}
 		return nil
 	})
-}
+	const most = 20
+	for _, line := range skipped[:min(len(skipped), most)] {
+		h.warn(line)
+	}
+	if more := len(skipped) - most; more > 0 {
+		h.warn(fmt.Sprintf("Skipped at least %d more.", more))
+	}
 
-func (f *file) store(tx *sql.Tx) error {
-	data, err := json.Marshal(f.progress)
-	if err != nil {
+	damage, noteErr := h.note(damageNote)
+	if err = cmp.Or(err, noteErr); err != nil || damage == "" {
 		return err
 	}
-	result, err := tx.Exec(`INSERT INTO files VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE
-		SET size = ?2, modified = ?3, progress = ?4 WHERE (size, modified, progress) != (?2, ?3, ?4)`, f.Path, f.Size, f.Modified, string(data))
-	if err != nil {
-		return err
-	}
-	// No change means that another import has just stored the same.
-	if changes, err := result.RowsAffected(); err != nil || changes == 0 {
-		return err
-	}
-	session, err := sessionID(tx, f.Header)
-	if err != nil {
-		return err
-	}
-	return f.news.insert(tx, session, f.Header.Began, false)
+	h.warn(damage)
+	return h.write(func() error { return h.setNote(damageNote, "") })
 }

@@ -1,31 +1,39 @@
 package history
 
 import (
-	"database/sql"
+	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
+	"slices"
+	"time"
 
 	"pi-metrics/internal/run"
 	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/speed"
+	"pi-metrics/internal/usage"
 )
 
-// A Run is a watched run and the session that it was in.
-type Run struct {
-	Session sessions.Header
-	File    string
-	*run.Record
+// A Watched is a run that was watched, and the session that it was in. It is
+// stored whole, as JSON, so that its timings outlive damage to any other table.
+type Watched struct {
+	Session sessions.Header `json:"session"`
+	File    string          `json:"file"`
+	Record  *run.Record     `json:"record"`
 }
 
 // Record adds runs to the history: all of them, or with an error none.
-func (s Store) Record(runs []Run) error {
-	return s.use(func(h *database) error {
-		return h.write(func(tx *sql.Tx) error {
-			for _, r := range runs {
-				if err := r.insert(tx); err != nil {
+func (s Store) Record(runs []Watched) error {
+	return s.use(recordWait, func(h *database) error {
+		release, _ := hold(h.path, recording, shared, time.Second)
+		defer release()
+		return h.write(func() error {
+			for _, w := range runs {
+				w.File = sessions.Canonical(w.File)
+				if err := h.record(w, true, true); err != nil {
+					return err
+				}
+				// Later imports then find the file, wherever it lies.
+				if err := h.exec("INSERT OR IGNORE INTO files (path) VALUES (?)", w.File); err != nil {
 					return err
 				}
 			}
@@ -34,60 +42,139 @@ func (s Store) Record(runs []Run) error {
 	})
 }
 
-func (r Run) insert(tx *sql.Tx) error {
-	session, err := sessionID(tx, r.Session)
-	if err != nil {
-		return err
+// began returns when the run's first request did, which its file tells too.
+func (w Watched) began() time.Time {
+	if len(w.Record.Turns) > 0 {
+		return w.Record.Turns[0].At
 	}
-	// Later imports then find the file, wherever it lies.
-	if _, err := tx.Exec("INSERT OR IGNORE INTO files VALUES (?, -1, 0, '{}')", sessions.Canonical(r.File)); err != nil {
-		return err
-	}
-	record, err := json.Marshal(r.Record)
-	if err != nil {
-		return err
-	}
-	if _, err := tx.Exec("INSERT INTO runs VALUES (?, ?, ?)", session, r.Finished.UnixMilli(), string(record)); err != nil {
-		return err
-	}
-
-	var bs batches
-	for _, t := range r.Turns {
-		it := item{Charge: t.Charge}
-		if t.Stop == run.Completed {
-			it.ttft = t.TTFT
-		}
-		if t.Rate.Basis == speed.Measured {
-			it.tps = t.Rate.PerSecond()
-		}
-		bs.add(&it)
-	}
-	for _, c := range r.Extras {
-		bs.add(&item{Charge: c})
-	}
-	return bs.insert(tx, session, r.Session.Began, true)
+	return w.Record.Finished.Add(-w.Record.Elapsed)
 }
 
-// Last returns the run that finished last, or nil if there is none.
-func (s Store) Last() (last *Run, err error) {
-	if _, err := os.Stat(s.Path()); s.Off || errors.Is(err, fs.ErrNotExist) {
+// record stores a run. One that is not fresh comes from a history, which has
+// settled what counts besides its responses.
+func (h *database) record(w Watched, here, fresh bool) error {
+	s, r := sessionOf(w.Session, w.File), w.Record
+	if _, err := h.register(s, false); err != nil {
+		return err
+	}
+	text, err := json.Marshal(w)
+	if err != nil {
+		return err
+	}
+	spent := func(on run.Activity) int64 { return r.Spent(on).Milliseconds() }
+	added, err := h.change("INSERT OR IGNORE INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		s.row, millis(w.began()), millis(r.Finished), here, r.Elapsed.Milliseconds(), r.ModelTime().Milliseconds(),
+		spent(run.Tools), spent(run.Retrying), spent(run.Dialog), string(text))
+	if err == nil && added > 0 {
+		err = h.touch(s.row)
+	}
+	if err != nil {
+		return err
+	}
+
+	rows := w.rows(fresh)
+	if fresh && len(rows) > 0 {
+		if err := h.findMisses(s, rows); err != nil {
+			return err
+		}
+	}
+	return h.put(s, rows, elsewhere)
+}
+
+func (w Watched) rows(withExtras bool) (rows []row) {
+	for _, t := range w.Record.Turns {
+		r := row{Entry: sessions.Entry{Charge: t.Charge, Stop: t.Stop, Calls: t.Calls, ToolTime: t.ToolTime, Backoff: t.Backoff}}
+		if r.Took = cmp.Or(t.Took, t.Duration); t.Stop == run.Completed {
+			r.ttft = t.TTFT
+		}
+		if t.Rate.Basis == speed.Measured {
+			r.rate = t.Rate
+		}
+		rows = append(rows, r)
+	}
+	for i := 0; withExtras && i < len(w.Record.Extras); i++ {
+		rows = append(rows, row{Entry: sessions.Entry{Charge: w.Record.Extras[i]}})
+	}
+	seen := map[uint64]bool{}
+	for i := range rows {
+		r := &rows[i]
+		for seen[r.ID] { // twins are numbered as in a file
+			r.ID++
+		}
+		seen[r.ID], r.watched = true, true
+		if len(w.Record.Turns) > 0 && r.Source != usage.Warming {
+			r.Run = w.began()
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return a.At.Compare(b.At) })
+	return rows
+}
+
+// findMisses marks the rows' cache misses, in case their file is deleted unread.
+func (h *database) findMisses(s *Session, rows []row) error {
+	before, err := h.rows("session = ? AND at < ? ORDER BY at DESC LIMIT 10", s.row, rows[0].key().at)
+	slices.Reverse(before)
+	var entries []sessions.Entry
+	for _, r := range slices.Concat(before, rows) {
+		entries = append(entries, r.Entry)
+	}
+	sessions.FindMisses(entries)
+	for i := range rows {
+		rows[i].Miss = entries[len(before)+i].Miss
+	}
+	return err
+}
+
+func (h *database) watchedTimes(session int64) (map[int64]Times, error) {
+	var (
+		byRun = map[int64]Times{}
+		began int64
+		t     = Times{Runs: 1}
+		parts = []*time.Duration{&t.Elapsed, &t.ModelTime, &t.ToolTime, &t.Retrying, &t.Dialogs}
+	)
+	const query = "SELECT run, elapsed, model, tools, retries, dialog FROM runs WHERE session = ?"
+	return byRun, h.each(query, []any{session}, []any{&began, parts[0], parts[1], parts[2], parts[3], parts[4]}, func() error {
+		for _, d := range parts {
+			*d *= time.Millisecond
+		}
+		byRun[began] = t
+		return nil
+	})
+}
+
+var errBadRun = errors.New("the run cannot be read")
+
+func parseRun(text []byte) (w Watched, err error) {
+	if json.Unmarshal(text, &w) != nil || w.Record == nil {
+		return w, errBadRun
+	}
+	return w, nil
+}
+
+// watched returns the run that a WHERE clause picks first, or nil.
+func (h *database) watched(where string, args ...any) (*Watched, error) {
+	texts, err := column[[]byte](h, "SELECT record FROM runs WHERE "+where+" LIMIT 1", args...)
+	if err != nil || len(texts) == 0 {
+		return nil, err
+	}
+	w, err := parseRun(texts[0])
+	return &w, err
+}
+
+// Last returns the run that was recorded last, or nil if there is none. With a
+// session's id, it is the last of that session.
+func (s Store) Last(session string) (last *Watched, err error) {
+	if !s.Exists() {
 		return nil, nil
 	}
-	err = s.use(func(h *database) error {
-		var (
-			r      Run
-			record []byte
-		)
-		const query = `SELECT name, project, record FROM runs JOIN sessions ON id = session
-			ORDER BY finished DESC, runs.rowid DESC LIMIT 1`
-		return h.each(query, []any{&r.Session.ID, &r.Session.Project, &record}, func() error {
-			r.Record = new(run.Record)
-			if err := json.Unmarshal(record, r.Record); err != nil {
-				return fmt.Errorf("the last run cannot be read: %w", err)
-			}
-			last = &r
-			return nil
-		})
+	s.Warn = once(s.Warn)
+	err = s.useOrCopy(func(h *database) (err error) {
+		if session == "" {
+			last, err = h.watched("true ORDER BY here DESC, id DESC")
+		} else {
+			last, err = h.watched("session IN (SELECT id FROM sessions WHERE uuid = ?) ORDER BY id DESC", session)
+		}
+		return err
 	})
 	return last, err
 }

@@ -6,19 +6,24 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"pi-metrics/internal/format"
 )
 
 // A Screen is what a text is laid out for.
 type Screen struct {
-	width int
-	color bool
-	home  string
+	width   int
+	palette Palette
+	home    string
 }
 
-// NewScreen returns a screen that has colour if it can and NO_COLOR allows.
-func NewScreen(width int, canColor bool) Screen {
+// NewScreen returns a screen that has the palette's colours, if NO_COLOR allows.
+func NewScreen(width int, palette Palette) Screen {
 	home, _ := os.UserHomeDir()
-	return Screen{width, canColor && os.Getenv("NO_COLOR") == "", home}
+	if os.Getenv("NO_COLOR") != "" {
+		palette = nil
+	}
+	return Screen{width, palette, home}
 }
 
 // path shortens a path below the user's home.
@@ -29,26 +34,39 @@ func (s Screen) path(path string) string {
 	return path
 }
 
-// Styles keep to the terminal's own sixteen colours, which suit its theme.
+// A Style is a use of colour. Each but bold has the name of a colour in Pi's themes.
+type Style string
+
 const (
-	bold    = "1"
-	dim     = "2"
-	green   = "32"
-	yellow  = "33"
-	blue    = "34"
-	magenta = "35"
-	cyan    = "36"
+	plain    Style = ""
+	bold     Style = "bold"
+	dim      Style = "dim"
+	accent   Style = "accent"
+	success  Style = "success"
+	warning  Style = "warning"
+	failure  Style = "error"
+	thinking Style = "thinkingHigh"
+	tools    Style = "mdLink"
 )
 
-func (s Screen) paint(style, text string) string {
-	if !s.color || style == "" || text == "" {
+// A Palette has the escape sequence that begins each style. Nil is no colour.
+type Palette map[Style]string
+
+// Terminal keeps to a terminal's own sixteen colours, which suit its theme.
+var Terminal = Palette{
+	bold: "\x1b[1m", dim: "\x1b[2m", accent: "\x1b[36m", success: "\x1b[32m",
+	warning: "\x1b[33m", failure: "\x1b[31m", thinking: "\x1b[35m", tools: "\x1b[34m",
+}
+
+func (s Screen) paint(style Style, text string) string {
+	if s.palette[style] == "" || text == "" {
 		return text
 	}
-	return "\x1b[" + style + "m" + text + "\x1b[0m"
+	return s.palette[style] + text + "\x1b[0m"
 }
 
 // paragraph wraps text, and styles each line by itself so that any can be shown alone.
-func (s Screen) paragraph(style, text string) string {
+func (s Screen) paragraph(style Style, text string) string {
 	var b strings.Builder
 	for line := range strings.SplitSeq(ansi.Wrap(text, s.width, ""), "\n") {
 		b.WriteString(s.paint(style, line) + "\n")
@@ -57,24 +75,27 @@ func (s Screen) paragraph(style, text string) string {
 }
 
 // Note lays out a remark.
-func (s Screen) Note(text string) string { return s.paragraph(dim, text) }
+func (s Screen) Note(text string) string { return s.paragraph(dim, format.Printable(text)) }
 
-// list joins items, and breaks lines only between them.
-func (s Screen) list(items []string, separator string) string {
+// list joins items after a label, and breaks lines between them where it can.
+func (s Screen) list(label string, items []string, separator string) string {
 	var b strings.Builder
-	line := ""
-	for _, item := range items {
-		switch {
-		case line == "":
-			line = item
-		case ansi.StringWidth(line+separator+item) > s.width:
-			b.WriteString(line + "\n")
-			line = item
-		default:
-			line += separator + item
-		}
+	line, indent := s.paint(dim, label), ""
+	if label != "" {
+		indent = "  "
 	}
-	return b.String() + line + "\n"
+	for i, item := range items {
+		joint := separator
+		if i == 0 {
+			joint = indent[:len(indent)/2]
+		}
+		if line != "" && ansi.StringWidth(line+joint+item) > s.width {
+			b.WriteString(s.paragraph(plain, line))
+			line, joint = indent, ""
+		}
+		line += joint + item
+	}
+	return b.String() + s.paragraph(plain, line)
 }
 
 // bar draws a share of width cells, to an eighth of a cell.

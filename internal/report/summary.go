@@ -1,105 +1,254 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"strconv"
+	"path/filepath"
+	"slices"
 	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"pi-metrics/internal/format"
-	"pi-metrics/internal/history"
+	"pi-metrics/internal/summary"
 )
 
-// Summary lays out a summary as a table.
-func (s Screen) Summary(sum *history.Summary) string {
+type row = *summary.Row
+
+// Summary lays out a summary as a table, and what its money went on.
+func (s Screen) Summary(sum *summary.Summary) string {
 	q := sum.Query
-	title := s.paragraph(bold, titleOf(q))
-	if len(sum.Rows) == 0 {
-		if sum.Filtered {
-			return title + s.Note("No usage matches. A report with no period or model shows all that is known.")
-		}
-		return title + s.Note("No usage yet. Send Pi a prompt and ask again. If Pi keeps its sessions in an unusual place, name it: `pi-metrics report --session-dir DIR`.")
+	text := s.paragraph(bold, format.Printable(s.titleOf(q)))
+	for _, note := range sum.Notes {
+		text += s.Note(note)
 	}
-
-	var dearest float64
-	for _, r := range sum.Rows {
-		dearest = max(dearest, r.Cost)
-	}
-	rows := []row{
-		{style: dim, cells: []string{"", "", "", "", "cache", "TPS", "TTFT", "TTFT", "", ""}},
-		{style: dim, cells: []string{string(q.By), "resp", "in", "out", "hit", "p50", "p50", "p95", "timed", "cost"}},
-	}
-	for _, r := range sum.Rows {
-		next := row{cells: s.cellsOf(r, sum.Total.Cost)}
-		if q.By.InTime() && dearest > 0 {
-			next.share = r.Cost / dearest
-		}
-		rows = append(rows, next)
-	}
-	rows = append(rows, row{style: bold, cells: s.cellsOf(&sum.Total, sum.Total.Cost)})
-
-	// On a narrow screen these go first: timed, p95, in, cache hit, resp, out.
-	text := title + s.table(rows, 8, 7, 2, 4, 1, 3)
-	switch {
-	case sum.Unstored:
-		text += s.Note("There is no TPS or TTFT because the history is off.")
-	case len(sum.Total.TTFT) == 0:
-		text += s.Note("TPS and TTFT come only from runs that pi-metrics watches.")
-	}
-	return text
-}
-
-func titleOf(q history.Query) string {
-	parts := []string{"Usage by " + string(q.By)}
-	if q.Model != "" {
-		parts = append(parts, format.Printable(q.Model))
-	}
-	switch {
-	case q.Since != "" && q.Until != "":
-		parts = append(parts, q.Since+" to "+q.Until)
-	case q.Since != "":
-		parts = append(parts, "since "+q.Since)
-	case q.Until != "":
-		parts = append(parts, "until "+q.Until)
+	switch filtered := !q.Since.IsZero() || !q.Until.IsZero() || len(q.Models)+len(q.Projects)+len(q.Sessions) > 0; {
+	case len(sum.Rows) > 0:
+	case q.Has(summary.Tool) && sum.Total.Responses > 0:
+		return text + s.Note("No tool was called.")
+	case filtered:
+		return text + s.Note("No usage matches. A report with no period or filter shows all that is known.")
 	default:
-		parts = append(parts, "all time")
+		return text + s.Note("No usage yet. Send Pi a prompt and ask again. If Pi keeps its sessions in an unusual place, add them: pi-metrics import DIR")
 	}
-	return strings.Join(parts, " · ")
+
+	var names []string
+	for _, d := range q.By {
+		names = append(names, d.Name)
+	}
+	heading, lines := strings.Join(names, ", "), s.linesOf(sum, s.namer(sum))
+	if q.Has(summary.Tool) {
+		text += table(s, heading, toolColumns(func(r row) tool { return r.Tools }), lines)
+		if sum.Total.Tools.Estimated {
+			text += s.Note("≈ Where a session has no time for each call, those that ran together share theirs.")
+		}
+		return text
+	}
+	return text + table(s, heading, usageColumns(sum), lines) + s.spending(sum.Total) + s.footnotes(sum)
 }
 
-func (s Screen) cellsOf(r *history.Row, totalCost float64) []string {
-	name := s.path(r.Key)
-	if r.Project != "" {
-		name += "  " + s.path(r.Project)
+func (s Screen) titleOf(q summary.Query) string {
+	var by []string
+	for _, d := range q.By {
+		by = append(by, d.Name)
 	}
-	return []string{
-		format.Printable(name),
-		strconv.Itoa(r.Responses),
-		format.Tokens(r.Input),
-		format.Tokens(r.Output),
-		format.CacheHit(r.Usage),
-		optional("%.1f", r.TPS.Quantile(0.5), format.Unknown),
-		optional("%.1fs", r.TTFT.Quantile(0.5), format.Unknown),
-		optional("%.1fs", r.TTFT.Quantile(0.95), format.Unknown),
-		strconv.Itoa(len(r.TPS)),
-		money(r.Cost, totalCost),
+	parts := slices.Concat([]string{"Usage by " + strings.Join(by, " and ")}, q.Models)
+	for _, project := range q.Projects {
+		parts = append(parts, s.path(project))
+	}
+	for _, id := range q.Sessions {
+		parts = append(parts, "session "+id)
+	}
+	return strings.Join(append(parts, Period(q)), " · ")
+}
+
+// Period says which time a query picks.
+func Period(q summary.Query) string {
+	moment := func(t time.Time, isEnd bool) string {
+		if t.Format("15") != "00" && t.Add(-time.Second).Day() == t.Day() || t.Minute() != 0 {
+			return t.Format("2006-01-02 15:04")
+		}
+		if isEnd {
+			t = t.Add(-time.Second)
+		}
+		return t.Format(time.DateOnly)
+	}
+	switch since, until := moment(q.Since, false), moment(q.Until, true); {
+	case q.Since.IsZero() && q.Until.IsZero():
+		return "all time"
+	case q.Until.IsZero():
+		return "since " + since
+	case q.Since.IsZero():
+		return "until " + until
+	case since == until:
+		return since
+	default:
+		return since + " to " + until
 	}
 }
 
-func optional(verb string, v *float64, otherwise string) string {
-	if v == nil {
+func usageColumns(sum *summary.Summary) []column[row] {
+	q, total := sum.Query, sum.Total
+	unlessTotal := func(cell func(row) string) func(row) string {
+		return func(r row) string {
+			if r == total {
+				return ""
+			}
+			return cell(r)
+		}
+	}
+	// What the rows are, or are sorted by, says what was asked.
+	needIf := func(asked bool, sort string, otherwise need) need {
+		if asked || q.Sort != nil && q.Sort.Name == sort {
+			return vital
+		}
 		return otherwise
 	}
-	return fmt.Sprintf(verb, *v)
+	byWork := q.Has(summary.Run) || q.Has(summary.Session)
+	bySpeed := q.Has(summary.Model) || q.Has(summary.Provider) || q.Has(summary.Hour)
+	columns := []column[row]{
+		{"time", func(r row) string { return Length(r.Elapsed) }, needIf(q.Has(summary.Run), "time", useful)},
+		{"resp", func(r row) string { return count(r.Responses) }, needIf(false, "responses", useful)},
+		{"failed", func(r row) string { return failures(r.Failures(), r.Responses) }, needIf(q.Has(summary.Provider), "failed", extra)},
+		{"prompt", func(r row) string { return tokens(r.Prompt()) }, needIf(false, "prompt", useful)},
+		{"cached", cached, spare},
+		{"out", func(r row) string { return tokens(r.Output) }, needIf(false, "output", useful)},
+		{"TPS", func(r row) string { return rate(r.Speed) }, needIf(bySpeed, "tps", extra)},
+		{"TTFT", unlessTotal(func(r row) string { return seconds(r.TTFT.Quantile(0.5)) }), needIf(false, "ttft", useful)},
+		{"misses", func(r row) string { return some(r.AllMisses().Cost, total.Cost) }, needIf(false, "misses", extra)},
+		{"cost", func(r row) string { return cost(r, total.Cost) }, vital},
+	}
+	return slices.DeleteFunc(columns, func(c column[row]) bool {
+		return c.need != vital && (c.heading == "time" && !byWork || c.heading == "misses" && bySpeed)
+	})
 }
 
-// money gives every cost in a table the decimals that suit its total.
-func money(dollars, total float64) string {
-	decimals, least := 4, 0.0001
-	if total >= 10 {
-		decimals, least = 2, 0.01
+func cached(r row) string {
+	if r.CacheRead == 0 {
+		return ""
 	}
-	if dollars > 0 && dollars < least/2 {
-		return fmt.Sprintf("<$%.*f", decimals, least)
+	return format.CacheHit(r.Usage)
+}
+
+func cost(r row, total float64) string {
+	if r.Unpriced() {
+		return "no price"
 	}
-	return fmt.Sprintf("$%.*f", decimals, dollars)
+	return some(r.Cost, total)
+}
+
+func some(dollars, total float64) string {
+	if dollars == 0 {
+		return ""
+	}
+	return Money(dollars, total)
+}
+
+func (s Screen) linesOf(sum *summary.Summary, name func(row) string) (lines []line[row]) {
+	q := sum.Query
+	size := func(r row) float64 { return r.Cost }
+	if q.Has(summary.Tool) {
+		size = func(r row) float64 { return r.Tools.Took.Seconds() }
+	}
+	var (
+		largest float64
+		silent  []row
+	)
+	for _, r := range sum.Rows {
+		largest = max(largest, size(r))
+	}
+	for _, r := range sum.Rows {
+		if len(q.By) == 1 && q.Has(summary.Model) && !r.Counted() && r.Cost == 0 && len(r.TTFT) == 0 {
+			silent = append(silent, r)
+		} else {
+			lines = append(lines, line[row]{name: name(r), item: r, share: size(r) / largest})
+		}
+	}
+	if len(silent) > 0 {
+		folded := line[row]{name: name(silent[0]), item: new(summary.Row), style: dim}
+		for _, r := range silent {
+			folded.item.Add(&r.Sums)
+		}
+		if len(silent) > 1 {
+			folded.name = fmt.Sprintf("%d that never answered", len(silent))
+		}
+		lines = append(lines, folded)
+	}
+	total := "total"
+	if sum.More > 0 {
+		total = fmt.Sprintf("total, with %d more", sum.More)
+	}
+	return append(lines, line[row]{name: total, item: sum.Total, style: bold})
+}
+
+// namer returns a function that names a row as a person would.
+func (s Screen) namer(sum *summary.Summary) func(row) string {
+	idLength := shortestIDs(sum.Rows)
+	return func(r row) string {
+		parts := slices.Clone(r.Keys)
+		for i, d := range sum.Query.By {
+			switch d {
+			case summary.Project:
+				parts[i] = s.path(parts[i])
+			case summary.Hour:
+				parts[i] += ":00"
+			case summary.Session:
+				title := ansi.Truncate(format.Printable(cmp.Or(r.Session.Name, filepath.Base(r.Session.Project))), min(max(s.width-30, 8), 22), "…")
+				parts[i] = strings.TrimSpace(date(r.Session.Began, time.DateOnly) + " " + prefix(r.Session.ID, idLength) + " " + title)
+			case summary.Run:
+				parts[i] = strings.TrimSpace(date(r.Began, "2006-01-02 15:04") + " " + prefix(r.Session.ID, idLength) + " " + runName(r))
+			}
+		}
+		return format.Printable(strings.Join(parts, "  "))
+	}
+}
+
+func runName(r row) string {
+	if r.Run == 0 {
+		return "between runs"
+	}
+	return fmt.Sprint("#", r.Run)
+}
+
+func date(t time.Time, layout string) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Local().Format(layout)
+}
+
+// shortestIDs returns how much of an id tells the rows' sessions apart.
+func shortestIDs(rows []row) int {
+	var ids []string
+	for _, r := range rows {
+		if r.Session != nil {
+			ids = append(ids, r.Session.ID)
+		}
+	}
+	slices.Sort(ids)
+	length := 8
+	for i := 1; i < len(ids); i++ {
+		for ids[i] != ids[i-1] && prefix(ids[i], length) == prefix(ids[i-1], length) {
+			length++
+		}
+	}
+	return length
+}
+
+func prefix(id string, runes int) string { return fmt.Sprintf("%.*s", runes, id) }
+
+func (s Screen) footnotes(sum *summary.Summary) (text string) {
+	if slices.ContainsFunc(sum.Rows, func(r row) bool { return r.Speed != nil && r.Speed.Estimated }) {
+		text += s.Note("≈ is from the lengths and durations of responses that were not watched.")
+	} else if sum.Query.Has(summary.Model) && !slices.ContainsFunc(sum.Rows, func(r row) bool { return r.Speed != nil }) {
+		text += s.Note("TPS needs a watched run, or ten responses of different lengths.")
+	}
+	if n := len(sum.Unpriced); n > 0 && (len(sum.Query.By) > 1 || !sum.Query.Has(summary.Model)) {
+		text += s.Note(fmt.Sprintf("Pi has no price for %s.", summary.Few(sum.Unpriced)))
+	}
+	if sum.Total.Cost > 0 {
+		text += s.Note("Costs are list prices, also on a subscription.")
+	}
+	return text
 }

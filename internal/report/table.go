@@ -1,72 +1,115 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 )
 
-// A row is a name and its figures.
-type row struct {
-	style string
-	cells []string
+// A column is a heading, and how to fill it in. One with no figure is left out.
+type column[T any] struct {
+	heading string
+	cell    func(T) string
+	need    need
+}
+
+// need says which columns a narrow screen keeps.
+type need int
+
+const (
+	spare  need = iota // the first to go
+	extra              // only while the longest name fits its line
+	useful             // only while most names do
+	vital
+)
+
+// A line is one row of a table.
+type line[T any] struct {
+	name  string
+	item  T
+	style Style
 	share float64 // the length of its bar, from 0 to 1
 }
 
-// table aligns rows: names to the left, figures to the right, and bars in the
-// room that is left. Nothing is cut: a name too long for its column has a line
-// of its own, and where the figures do not fit, the spare columns go in order.
-func (s Screen) table(rows []row, spare ...int) string {
-	const leastBar, mostBar, leastName = 12, 40, 7
-	widths := make([]int, len(rows[0].cells))
-	var hasBars bool
-	for _, r := range rows {
-		for i, cell := range r.cells {
-			widths[i] = max(widths[i], ansi.StringWidth(cell))
+// table puts names to the left, figures to the right, and bars in the room that is
+// left. Nothing is cut: a name too long for its column has a line of its own.
+func table[T any](s Screen, heading string, columns []column[T], lines []line[T]) string {
+	const gap, leastBar, mostBar, longName = 2, 4, 30, 40
+	var (
+		filled []filledColumn
+		names  = make([]int, len(lines))
+	)
+	for _, c := range columns {
+		f := filledColumn{need: c.need, heading: c.heading, cells: make([]string, len(lines))}
+		for i, l := range lines {
+			f.cells[i] = c.cell(l.item)
+			f.width = max(f.width, width(f.cells[i]))
 		}
-		hasBars = hasBars || r.share > 0
-	}
-	// roomWith returns what the figures leave of the screen.
-	roomWith := func(gap int) int {
-		room := s.width
-		for _, w := range widths[1:] {
-			if w > 0 {
-				room -= gap + w
-			}
-		}
-		return room
-	}
-	for _, column := range spare {
-		if roomWith(1) < leastName {
-			widths[column] = 0
+		if f.width > 0 {
+			f.width = max(f.width, width(c.heading)) + gap
+			filled = append(filled, f)
 		}
 	}
-	gap := 2
-	if room := roomWith(gap) - widths[0]; room < 0 || hasBars && room < leastBar {
-		gap = 1
+	for i, l := range lines {
+		names[i] = max(width(l.name), width(heading))
 	}
-	room := roomWith(gap)
-	widths[0] = min(widths[0], max(room, leastName))
-	barWidth := min(room-widths[0]-1, mostBar)
+	slices.Sort(names)
+	longest := names[len(names)-1]
+	filled = keep(keep(filled, spare, s.width-min(longest, longName)), extra, s.width-min(longest, longName))
+	filled = keep(filled, useful, s.width-min(names[len(names)*3/4], longName))
+	room := s.width - widthOf(filled)
+	nameWidth := max(0, min(longest, room))
+	barWidth := min(room-nameWidth-1, mostBar)
 
 	var b strings.Builder
-	for _, r := range rows {
-		line := r.cells[0]
-		if ansi.StringWidth(line) > widths[0] {
-			b.WriteString(s.paragraph(r.style, line))
-			line = ""
+	put := func(name string, style Style, cell func(filledColumn) string) {
+		if width(name) > nameWidth {
+			b.WriteString(s.paragraph(style, name))
+			name = ""
 		}
-		line += strings.Repeat(" ", widths[0]-ansi.StringWidth(line))
-		for i, cell := range r.cells[1:] {
-			if w := widths[i+1]; w > 0 {
-				line += strings.Repeat(" ", gap+w-ansi.StringWidth(cell)) + cell
-			}
+		text := append([]byte(name), strings.Repeat(" ", nameWidth-width(name))...)
+		for _, f := range filled {
+			text = append(append(text, strings.Repeat(" ", f.width-width(cell(f)))...), cell(f)...)
 		}
-		b.WriteString(s.paint(r.style, strings.TrimRight(line, " ")))
-		if r.share > 0 && barWidth > 0 {
-			b.WriteString(" " + s.paint(cyan, bar(r.share, barWidth)))
+		b.WriteString(s.paint(style, strings.TrimRight(string(text), " ")))
+	}
+	put(heading, dim, func(f filledColumn) string { return f.heading })
+	b.WriteByte('\n')
+	for i, l := range lines {
+		put(l.name, l.style, func(f filledColumn) string { return f.cells[i] })
+		if l.share > 0 && barWidth >= leastBar {
+			b.WriteString(" " + s.paint(accent, bar(l.share, barWidth)))
 		}
 		b.WriteByte('\n')
 	}
 	return b.String()
 }
+
+type filledColumn struct {
+	need    need
+	heading string
+	cells   []string
+	width   int
+}
+
+func widthOf(columns []filledColumn) (sum int) {
+	for _, c := range columns {
+		sum += c.width
+	}
+	return sum
+}
+
+// keep drops columns of one need, from the left, until the rest fit in room.
+func keep(columns []filledColumn, n need, room int) []filledColumn {
+	for widthOf(columns) > room {
+		i := slices.IndexFunc(columns, func(c filledColumn) bool { return c.need == n })
+		if i < 0 {
+			break
+		}
+		columns = slices.Delete(columns, i, i+1)
+	}
+	return columns
+}
+
+func width(text string) int { return ansi.StringWidth(text) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"pi-metrics/internal/family"
 	"pi-metrics/internal/speed"
 	"pi-metrics/internal/usage"
 )
@@ -43,6 +44,17 @@ const (
 	Failed    Stop = "failed"
 )
 
+// StopOf returns the Stop that one of Pi's stop reasons comes to.
+func StopOf(reason string) Stop {
+	switch reason {
+	case "aborted":
+		return Aborted
+	case "error":
+		return Failed
+	}
+	return Completed
+}
+
 // A Reply is an assistant message, without its text.
 type Reply struct {
 	usage.Charge
@@ -73,6 +85,7 @@ type ToolCall struct {
 	Name   string        `json:"name"`
 	Took   time.Duration `json:"took"`
 	Failed bool          `json:"failed,omitempty"`
+	Shared bool          `json:"shared,omitempty"` // Took is an even share of its batch's time
 }
 
 // An Activity is what a run was doing. It does one at a time.
@@ -83,6 +96,7 @@ const (
 	Waiting    Activity = "waiting" // for the model's first delta
 	Thinking   Activity = "thinking"
 	Writing    Activity = "writing"
+	Responding Activity = "responding" // any of the three above, in a run that was not watched
 	Compacting Activity = "compacting"
 	Tools      Activity = "tools"
 	Dialog     Activity = "dialog"   // waiting for the user
@@ -108,13 +122,20 @@ func (r *Record) Spent(on ...Activity) time.Duration {
 }
 
 // ModelTime returns the time spent on requests.
-func (r *Record) ModelTime() time.Duration { return r.Spent(Waiting, Thinking, Writing, Compacting) }
+func (r *Record) ModelTime() time.Duration {
+	return r.Spent(Waiting, Thinking, Writing, Responding, Compacting)
+}
 
-// TotalCost returns what the run added to Pi's session cost.
+// Besides returns the extras, with a charge for each subagent that they report.
+func (r *Record) Besides() []usage.Charge {
+	return slices.Concat(family.Settle(family.Parent{Claims: r.Extras}, nil).Counted...)
+}
+
+// TotalCost returns the cost of the responses and of all besides.
 func (r *Record) TotalCost() float64 {
 	sum, _ := r.Usage()
-	for i := range r.Extras {
-		sum.Add(r.Extras[i].Usage)
+	for _, c := range r.Besides() {
+		sum.Add(c.Usage)
 	}
 	return sum.Cost
 }

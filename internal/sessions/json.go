@@ -2,16 +2,14 @@ package sessions
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
-	"math/bits"
 	"strconv"
 )
 
-// A scanner checks a JSON text and picks values from it in one pass. Nearly
-// all of an import's time goes into passing over long strings, which general
-// decoders do a byte at a time and more than once: with gjson, a first report
-// takes almost half as long again.
+// A scanner checks the structure of a JSON text and picks values from it in one
+// pass. Most of a session is long strings, which general decoders go through a
+// byte at a time and more than once; BenchmarkParse has the figures. It only looks
+// for their ends, since damage inside a text costs no figure.
 //
 // Each method consumes one value, whatever its type. After an error they all
 // consume nothing.
@@ -31,11 +29,13 @@ func (s *scanner) fail() { s.rest, s.bad = nil, true }
 
 // peek returns the next byte that is not white space, or 0.
 func (s *scanner) peek() byte {
-	for ; len(s.rest) > 0; s.rest = s.rest[1:] {
-		if c := s.rest[0]; c > ' ' || c != ' ' && c != '\t' && c != '\r' && c != '\n' {
+	for i, c := range s.rest {
+		if c > ' ' || c != ' ' && c != '\t' && c != '\r' && c != '\n' {
+			s.rest = s.rest[i:]
 			return c
 		}
 	}
+	s.rest = nil
 	return 0
 }
 
@@ -63,6 +63,17 @@ func (s *scanner) object(field func(key []byte)) bool {
 		}
 	}
 	return true
+}
+
+// array calls element, which must consume it, for each element of an array.
+func (s *scanner) array(element func()) {
+	if s.peek() != '[' {
+		s.skip()
+		return
+	}
+	for more := s.open(']'); more; more = s.next(']') {
+		element()
+	}
 }
 
 // open and next report whether another member of an object or array follows.
@@ -93,14 +104,19 @@ func (s *scanner) skip() {
 	case '{':
 		s.object(func([]byte) { s.skip() })
 	case '[':
-		for more := s.open(']'); more; more = s.next(']') {
-			s.skip()
-		}
+		s.array(s.skip)
 	case '"':
 		s.quoted()
 	default:
 		s.word()
 	}
+}
+
+// flag reports whether the value is true.
+func (s *scanner) flag() bool {
+	is := s.peek() == 't'
+	s.skip()
+	return is
 }
 
 // text returns a string's content, or nil for another value.
@@ -109,12 +125,14 @@ func (s *scanner) text() []byte {
 		s.skip()
 		return nil
 	}
-	raw, escaped := s.quoted()
-	if !escaped {
+	raw := s.quoted()
+	if bytes.IndexByte(raw, '\\') < 0 {
 		return raw[1 : len(raw)-1]
 	}
 	var text string
-	_ = json.Unmarshal(raw, &text) // quoted has checked it
+	if json.Unmarshal(raw, &text) != nil {
+		s.fail()
+	}
 	return []byte(text)
 }
 
@@ -125,6 +143,13 @@ func (s *scanner) number() (n float64, ok bool) {
 		return 0, false
 	}
 	word := s.word()
+	if len(word) <= 15 && digits(word) == len(word) { // as all counts are
+		var whole int64
+		for _, c := range word {
+			whole = 10*whole + int64(c-'0')
+		}
+		return float64(whole), true
+	}
 	n, err := strconv.ParseFloat(string(word), 64)
 	return n, err == nil || string(word) == "null"
 }
@@ -150,7 +175,7 @@ func isWord(w []byte) bool {
 			return true
 		}
 	}
-	return json.Valid(w)
+	return string(w) == "false" || json.Valid(w)
 }
 
 func digits(b []byte) (n int) {
@@ -161,52 +186,21 @@ func digits(b []byte) (n int) {
 }
 
 // quoted consumes a string, and returns it with its quotes.
-func (s *scanner) quoted() (raw []byte, escaped bool) {
-	b := s.rest
-	for i := plain(b, 1); i < len(b); i = plain(b, i) {
-		if b[i] == '"' {
+func (s *scanner) quoted() []byte {
+	for b, i := s.rest, 0; ; {
+		n := bytes.IndexByte(b[i+1:], '"')
+		if n < 0 {
+			s.fail()
+			return []byte(`""`)
+		}
+		i += n + 1
+		escapes := 0
+		for b[i-1-escapes] == '\\' {
+			escapes++
+		}
+		if escapes%2 == 0 {
 			s.rest = b[i+1:]
-			return b[:i+1], escaped
-		}
-		size := escapeSize(b[i:])
-		if size == 0 {
-			break
-		}
-		i, escaped = i+size, true
-	}
-	s.fail()
-	return []byte(`""`), false
-}
-
-// plain returns the index of the first quote, backslash or control character
-// from i on. It looks at eight bytes at once: subtracting from each sets the
-// high bit of the first that is too small.
-func plain(b []byte, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	for ; i+8 <= len(b); i += 8 {
-		w := binary.LittleEndian.Uint64(b[i:])
-		if found := ((w ^ '"'*ones - ones) | (w ^ '\\'*ones - ones) | (w - ' '*ones)) &^ w & highs; found != 0 {
-			return i + bits.TrailingZeros64(found)/8
+			return b[:i+1]
 		}
 	}
-	for i < len(b) && b[i] >= ' ' && b[i] != '"' && b[i] != '\\' {
-		i++
-	}
-	return i
-}
-
-// escapeSize returns the length of the escape that b begins with, or 0.
-func escapeSize(b []byte) int {
-	if len(b) < 2 || b[0] != '\\' {
-		return 0
-	}
-	switch b[1] {
-	case 'n', 't', '"', '\\', '/', 'b', 'f', 'r':
-		return 2
-	case 'u':
-		if len(b) >= 6 && len(bytes.Trim(b[2:6], "0123456789abcdefABCDEF")) == 0 {
-			return 6
-		}
-	}
-	return 0
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"pi-metrics/internal/sessions"
@@ -24,17 +25,17 @@ func response(ms, output int, text string) string {
 		`"provider":"p","model":"m","usage":{"input":1,"output":%d,"cost":{"total":0.5}},"timestamp":%d}}`+"\n", text, output, 1767225600000+ms)
 }
 
-func read(t rapid.TB, text string, from sessions.Cursor) sessions.Contents {
+func read(t rapid.TB, text string) sessions.Session {
 	t.Helper()
-	c, err := new(sessions.Reader).Read(strings.NewReader(text), from)
+	c, _, err := new(sessions.Reader).Read(strings.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return c
 }
 
-func outputs(c sessions.Contents) (list []int64) {
-	for _, charge := range c.Charges {
+func outputs(c sessions.Session) (list []int64) {
+	for _, charge := range c.Entries {
 		list = append(list, charge.Output)
 	}
 	return list
@@ -42,23 +43,23 @@ func outputs(c sessions.Contents) (list []int64) {
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	clean := header + response(1, 10, "a") + response(2, 20, "b")
-	want := read(t, clean, sessions.Cursor{})
-	if !slices.Equal(outputs(want), []int64{10, 20}) || want.Header.Project != "/p" {
+	want := read(t, clean)
+	if !slices.Equal(outputs(want), []int64{10, 20}) || want.Dir != "/p" {
 		t.Fatalf("%+v", want)
 	}
 	for name, text := range map[string]string{
-		"byte-order mark":        "\uFEFF" + clean,
-		"CRLF":                   strings.ReplaceAll(clean, "\n", "\r\n"),
-		"blank lines":            "\n" + strings.ReplaceAll(clean, "\n", "\n \n"),
-		"spaces":                 strings.NewReplacer(`":`, `": `, `,"`, `, "`).Replace(clean),
-		"no final newline":       strings.TrimSuffix(clean, "\n"),
-		"half-written last line": clean + response(3, 30, "c")[:150],
-		"a 30 MB line":           header + response(1, 10, strings.Repeat("x", 30<<20)) + response(2, 20, "b"),
-		"usage in a tool's text": clean + `{"type":"message","message":{"role":"toolResult","details":{"role":"assistant","usage":{"output":9}}}}`,
-		"a damaged prompt":       clean + `{"type":"message","message":{"role":"user","content":"cut` + "\n",
+		"byte-order mark":         "\uFEFF" + clean,
+		"CRLF":                    strings.ReplaceAll(clean, "\n", "\r\n"),
+		"blank lines":             "\n" + strings.ReplaceAll(clean, "\n", "\n \n"),
+		"spaces":                  strings.NewReplacer(`":`, `": `, `,"`, `, "`).Replace(clean),
+		"no final newline":        strings.TrimSuffix(clean, "\n"),
+		"half-written last line":  clean + response(3, 30, "c")[:150],
+		"a 30 MB line":            header + response(1, 10, strings.Repeat("x", 30<<20)) + response(2, 20, "b"),
+		"usage in another's text": clean + `{"type":"custom_message","message":{"details":{"role":"assistant","usage":{"output":9}}}}`,
+		"a damaged prompt":        clean + `{"type":"message","message":{"role":"user","content":"cut` + "\n",
 	} {
-		got := read(t, text, sessions.Cursor{})
-		if diff := cmp.Diff(want.Charges, got.Charges); diff != "" || got.Header != want.Header || got.Faults != nil {
+		got := read(t, text)
+		if diff := cmp.Diff(want.Entries, got.Entries, cmpopts.IgnoreUnexported(sessions.Entry{}, sessions.Miss{})); diff != "" || got.Header != want.Header || got.Faults != nil {
 			t.Errorf("%s: %v %v %s", name, got.Header, got.Faults, diff)
 		}
 	}
@@ -67,43 +68,41 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestDamagedLinesAreReportedAndTheRestCounts(t *testing.T) {
 	whole := response(2, 99, "b")
 	for damaged, cause := range map[string]string{
-		whole[:60] + "\n":                         "not valid JSON",
-		whole[:len(whole)-2] + "\n":               "not valid JSON",
-		whole[:100] + whole:                       "not valid JSON",
-		"\x00\x00\x00\n":                          "not valid JSON",
-		response(2, -1, "b"):                      "is not a number",
-		strings.Replace(whole, "99", `"99"`, 1):   "is not a number",
-		strings.Replace(whole, "0.5", `"n/a"`, 1): "is not a number",
-		strings.TrimSpace(whole) + "\r" + whole:   "CR alone",
-		"{\x00\"\x00t\x00y\x00p\x00e\x00\n":       "UTF-16",
+		whole[:60] + "\n":                                "not valid JSON",
+		whole[:len(whole)-2] + "\n":                      "not valid JSON",
+		whole[:100] + whole:                              "not valid JSON",
+		strings.Replace(whole, `"b"`, "\"\x00\x00\"", 1): "not valid JSON",
+		"\x00\x00\x00\n":                                 "not valid JSON",
+		response(2, -1, "b"):                             "is not a number",
+		strings.Replace(whole, "99", `"99"`, 1):          "is not a number",
+		strings.Replace(whole, "0.5", `"n/a"`, 1):        "is not a number",
+		strings.TrimSpace(whole) + "\r" + whole:          "CR alone",
+		"{\x00\"\x00t\x00y\x00p\x00e\x00\n":              "UTF-16",
 	} {
-		c := read(t, header+response(1, 10, "a")+damaged+response(3, 30, "c"), sessions.Cursor{})
+		c := read(t, header+response(1, 10, "a")+damaged+response(3, 30, "c"))
 		if !slices.Equal(outputs(c), []int64{10, 30}) || len(c.Faults) != 1 || c.Faults[0].Line != 3 || !strings.Contains(c.Faults[0].Cause, cause) {
 			t.Errorf("%q: %v, %v", damaged, outputs(c), c.Faults)
 		}
 	}
 }
 
-// padded is a file of a line too long to read, and then the tail.
-type padded struct{ tail string }
+// zeros is a line too long to read.
+type zeros struct{}
 
-func (p padded) ReadAt(b []byte, offset int64) (int, error) {
-	const length = sessions.MaxLine + 1
-	if offset >= length {
-		return strings.NewReader(p.tail).ReadAt(b, offset-length)
+func (zeros) ReadAt(b []byte, offset int64) (int, error) {
+	n := int(max(0, min(int64(len(b)), sessions.MaxLine+1-offset)))
+	if clear(b[:n]); n < len(b) {
+		return n, io.EOF
 	}
-	n := int(min(int64(len(b)), length-offset))
-	clear(b[:n])
-	m, err := strings.NewReader(p.tail).ReadAt(b[n:], 0)
-	return n + m, err
+	return n, nil
 }
 
 func TestALineOverTheLimitIsNotHeld(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	c, err := new(sessions.Reader).Read(padded{"\n" + response(1, 10, "a")}, sessions.Cursor{})
+	c, _, err := new(sessions.Reader).Read(zeros{})
 	runtime.ReadMemStats(&after)
-	if err != nil || !slices.Equal(outputs(c), []int64{10}) || !slices.Equal(c.Faults, []sessions.Fault{{Line: 1, Cause: "longer than the limit of 64 MB"}}) {
+	if err != nil || !slices.Equal(c.Faults, []sessions.Fault{{Line: 1, Cause: "longer than the limit of 64 MB"}}) {
 		t.Errorf("%+v, %v", c, err)
 	}
 	if used := after.TotalAlloc - before.TotalAlloc; used > 4<<20 {
@@ -111,59 +110,31 @@ func TestALineOverTheLimitIsNotHeld(t *testing.T) {
 	}
 }
 
-type counting struct {
-	io.ReaderAt
-	bytes int
-}
-
-func (c *counting) ReadAt(b []byte, offset int64) (int, error) {
-	n, err := c.ReaderAt.ReadAt(b, offset)
-	c.bytes += n
-	return n, err
-}
-
-func TestOnlyWhatIsNewIsRead(t *testing.T) {
-	old := header + response(1, 10, strings.Repeat("x", 1<<20)) + response(2, 20, "b")
-	file := &counting{ReaderAt: strings.NewReader(old + response(3, 30, "c"))}
-	c, err := new(sessions.Reader).Read(file, read(t, old, sessions.Cursor{}).Next)
-	if err != nil || !slices.Equal(outputs(c), []int64{20, 30}) || file.bytes > 1000 {
-		t.Errorf("read %d bytes: %v, %v", file.bytes, outputs(c), err)
-	}
-}
-
-// However a file grows or is rewritten between readings, they find the same charges as one reading.
-func TestReadingInPartsFindsTheSame(t *testing.T) {
-	ids := func(into map[uint64]bool, c sessions.Contents) map[uint64]bool {
-		for _, charge := range c.Charges {
-			into[charge.ID] = true
+func TestAFileThatIsNoSession(t *testing.T) {
+	for text, faults := range map[string]int{"": 0, response(1, 10, "a") + header: 0, header[1:] + response(1, 10, "a"): 1} {
+		if s, ok, err := new(sessions.Reader).Read(strings.NewReader(text)); ok || err != nil || len(s.Faults) != faults || len(s.Entries) > 0 {
+			t.Errorf("%q: %+v, %v, %v", text, s, ok, err)
 		}
-		return into
 	}
+}
+
+// Whatever the text around them, the counts are those that the standard library reads.
+func TestAnyTextAroundTheCounts(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text, ms := header, 0
-		n := rapid.IntRange(0, 12).Draw(t, "responses")
-		for range n {
-			ms += rapid.IntRange(0, 1).Draw(t, "later")
-			text += response(ms, rapid.IntRange(1, 2).Draw(t, "output"), "a")
-		}
-		var cursor sessions.Cursor
-		found := map[uint64]bool{}
-		for _, cut := range slices.Sorted(slices.Values(rapid.SliceOfN(rapid.IntRange(0, len(text)), 0, 4).Draw(t, "cuts"))) {
-			c := read(t, text[:cut], cursor)
-			cursor, found = c.Next, ids(found, c)
-		}
-		if rapid.Bool().Draw(t, "rewritten") {
-			text = strings.ReplaceAll(text, `"type":"message",`, `"type":"message","id":"1a2b3c4d",`)
-		}
-		ids(found, read(t, text, cursor))
-		if want := ids(map[uint64]bool{}, read(t, text, sessions.Cursor{})); len(want) != n || !cmp.Equal(found, want) {
-			t.Fatalf("found %d in parts and %d at once, of %d", len(found), len(want), n)
+		text := rapid.StringOf(rapid.SampledFrom([]rune("\\\"\n{}:,日a"))).Draw(t, "text")
+		output, cost := rapid.Int64Range(0, 1e12).Draw(t, "output"), rapid.Float64Range(0, 1e6).Draw(t, "cost")
+		line, _ := json.Marshal(map[string]any{"type": "message", "message": map[string]any{
+			"content": []any{text, map[string]any{text: text}}, "role": "assistant", "model": text,
+			"usage": map[string]any{"output": output, "cost": map[string]any{"total": cost}},
+		}})
+		if c, err := sessions.ParseEntry(line); err != nil || c.Model != text || c.Output != output || c.Cost != cost {
+			t.Fatalf("%+v, %v", c, err)
 		}
 	})
 }
 
 // No line breaks the reader, hides the line after it or gives a count that is
-// not one, and a line is JSON exactly if the standard library says so.
+// not one, and a line is JSON if the standard library says so.
 func FuzzLine(f *testing.F) {
 	for _, value := range []string{
 		`"\u00e9\n日本語 long enough"`, `"\u00g0"`, `"\x"`, "\"tab\there, in a long string\"", `"open`, `01`, `1.`, `-`, `-0.5e+3`, `tru`,
@@ -176,16 +147,16 @@ func FuzzLine(f *testing.F) {
 	f.Add(`{"type":"compaction","timestamp":"9999-12-31T23:59:59-23:00","usage":{"output":1.5}}`)
 	f.Add(`{"type":"message","message":{"role":"assistant","durationMs":-1e400,"timestamp":1e30,"usage":[]}}`)
 	f.Fuzz(func(t *testing.T, line string) {
-		c := read(t, header+line+"\n"+response(5, 77, "z"), sessions.Cursor{})
+		c := read(t, header+line+"\n"+response(5, 77, "z"))
 		if got := outputs(c); len(got) == 0 || got[len(got)-1] != 77 {
 			t.Fatalf("outputs %v", got)
 		}
-		for _, charge := range c.Charges {
+		for _, charge := range c.Entries {
 			if _, err := json.Marshal(charge); err != nil || min(charge.Input, charge.Output, charge.CacheRead, charge.CacheWrite) < 0 || charge.Cost < 0 || charge.Took < 0 {
 				t.Fatalf("%+v, %v", charge, err)
 			}
 		}
-		if _, err := sessions.ParseEntry([]byte(line)); (fmt.Sprint(err) != "not valid JSON") != json.Valid([]byte(line)) {
+		if _, err := sessions.ParseEntry([]byte(line)); fmt.Sprint(err) == "not valid JSON" && json.Valid([]byte(line)) {
 			t.Fatalf("encoding/json disagrees with %v", err)
 		}
 	})

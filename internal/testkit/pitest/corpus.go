@@ -2,6 +2,7 @@ package pitest
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -19,11 +20,22 @@ type Corpus struct {
 	Output    int
 }
 
-// WriteSessions writes session files of about 1.6 MB and 470 responses each,
-// spread over the last year. Their proportions are those of recorded coding
-// sessions: two fifths of the bytes are the assistant's, and much of it is code.
-func WriteSessions(dir string, files int, seed uint64) (Corpus, error) {
-	g := generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+// A Plan says which sessions to write.
+type Plan struct {
+	Files int
+	Seed  uint64
+	// They begin at random between these two times. The default is the last year.
+	From, To time.Time
+	Brief    bool // almost no text, for when only the numbers matter
+}
+
+// WriteSessions writes session files of about 1.6 MB and 470 responses each. Their
+// proportions are those of recorded coding sessions: two fifths of the bytes are the
+// assistant's, a run has a dozen responses, and one in a hundred fails.
+func WriteSessions(dir string, plan Plan) (Corpus, error) {
+	g := generator{Rand: rand.New(rand.NewPCG(plan.Seed, 0)), brief: plan.Brief}
+	to := cmp.Or(plan.To, time.Now().Add(-12*time.Hour))
+	from := cmp.Or(plan.From, to.AddDate(-1, 0, 0))
 	words := strings.Fields(`const result = await session . usage ( ) ; \n \n\t\t \"model\" if return => { } , the file tool 速度 string assistant`)
 	var text strings.Builder
 	for text.Len() < 1<<20 {
@@ -31,8 +43,8 @@ func WriteSessions(dir string, files int, seed uint64) (Corpus, error) {
 	}
 	g.source = text.String()
 
-	for i := range files {
-		began := time.Now().Add(-time.Duration(g.Int64N(int64(365*24*time.Hour))) - 6*time.Hour).UTC()
+	for i := range plan.Files {
+		began := from.Add(time.Duration(g.Int64N(int64(to.Sub(from))))).UTC()
 		id := fmt.Sprintf("%08x-0000-7000-8000-%012x", g.Uint32(), i)
 		project := "project-" + strconv.Itoa(i%12)
 		path := filepath.Join(dir, "--home-me-"+project+"--", began.Format("2006-01-02T15-04-05-000Z_")+id+".jsonl")
@@ -47,13 +59,51 @@ type generator struct {
 	*rand.Rand
 	Corpus
 	source string
+	brief  bool
 }
 
 // text returns the inside of a JSON string, of about the given mean length.
 func (g *generator) text(mean float64) string {
+	if g.brief {
+		return "."
+	}
 	from := g.IntN(len(g.source) / 2)
 	cut := g.source[from : from+min(int(mean*g.ExpFloat64())+30, len(g.source)/2)]
 	return cut[strings.IndexByte(cut, ' '):strings.LastIndexByte(cut, ' ')]
+}
+
+var models = []struct {
+	provider, name   string
+	perSecond, price float64 // dollars for a million tokens of input
+}{
+	{"anthropic", "claude-opus-4-5", 55, 5}, {"anthropic", "claude-sonnet-4-5", 70, 3}, {"anthropic", "claude-haiku-4-5", 140, 1},
+}
+
+var tools = []struct {
+	name string
+	took time.Duration
+}{{"edit", 30 * time.Millisecond}, {"read", 10 * time.Millisecond}, {"bash", 4 * time.Second}}
+
+// A transcript is a session file that is being written.
+type transcript struct {
+	*generator
+	out *bufio.Writer
+	at  time.Time
+}
+
+const iso = "2006-01-02T15:04:05.000Z"
+
+// message writes one that begins now, and is saved after the given time.
+func (t *transcript) message(took time.Duration, format string, args ...any) {
+	began := t.at
+	t.at = t.at.Add(took + time.Millisecond)
+	n, _ := fmt.Fprintf(t.out, `{"type":"message","id":"%08x","parentId":"%08x","timestamp":%q,"message":{%s,"timestamp":%d}}`+"\n",
+		t.Uint32(), t.Uint32(), t.at.Format(iso), fmt.Sprintf(format, args...), began.UnixMilli())
+	t.Bytes += int64(n)
+}
+
+func (g *generator) about(mean time.Duration) time.Duration {
+	return time.Duration(float64(mean) * g.ExpFloat64())
 }
 
 func (g *generator) session(path, id, project string, at time.Time) error {
@@ -64,31 +114,46 @@ func (g *generator) session(path, id, project string, at time.Time) error {
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriterSize(file, 1<<20)
-	const iso = "2006-01-02T15:04:05.000Z"
-	fmt.Fprintf(out, `{"type":"session","version":3,"id":%q,"timestamp":%q,"cwd":%q}`+"\n", id, at.Format(iso), project)
-	message := func(format string, args ...any) {
-		at = at.Add(time.Duration(1+g.IntN(9000)) * time.Millisecond)
-		n, _ := fmt.Fprintf(out, `{"type":"message","id":"%08x","parentId":"%08x","timestamp":%q,"message":{%s,"timestamp":%d}}`+"\n",
-			g.Uint32(), g.Uint32(), at.Format(iso), fmt.Sprintf(format, args...), at.UnixMilli())
-		g.Bytes += int64(n)
-	}
+	t := transcript{g, bufio.NewWriterSize(file, 1<<20), at}
+	fmt.Fprintf(t.out, `{"type":"session","version":3,"id":%q,"timestamp":%q,"cwd":%q}`+"\n", id, at.Format(iso), project)
 
-	model := []string{"claude-opus-4-5", "claude-sonnet-4-5", "claude-haiku-4-5"}[g.IntN(3)]
-	for turn := range 70 + g.IntN(800) {
-		if turn%7 == 0 {
-			message(`"role":"user","content":[{"type":"text","text":"%s"}]`, g.text(300))
+	model, prompt, idle := models[g.IntN(len(models))], 10_000, true
+	for range 70 + g.IntN(800) {
+		cached := prompt
+		if idle {
+			pause := g.about(3 * time.Minute)
+			if t.at = t.at.Add(pause); pause > 5*time.Minute {
+				cached = 0
+			}
+			t.message(0, `"role":"user","content":[{"type":"text","text":"%s"}]`, g.text(300))
 		}
-		output, read, written := 40+g.IntN(500), 10_000+turn*200, g.IntN(6000)
-		call := fmt.Sprintf("toolu_%016x", g.Uint64())
-		message(`"role":"assistant","content":[{"type":"text","text":"%s"},{"type":"toolCall","id":%q,"name":"edit","arguments":{"path":"src/main.ts","newText":"%s"}}],`+
-			`"api":"anthropic-messages","provider":"anthropic","model":%q,"usage":{"input":3,"output":%d,"cacheRead":%d,"cacheWrite":%d,"totalTokens":%d,`+
-			`"cost":{"input":0.000009,"output":%v,"cacheRead":%v,"cacheWrite":%v,"total":%v}},"stopReason":"toolUse"`,
-			g.text(250), call, g.text(600), model, output, read, written, 3+output+read+written,
-			float64(output)*15e-6, float64(read)*3e-7, float64(written)*375e-8, 9e-6+float64(output)*15e-6+float64(read)*3e-7+float64(written)*375e-8)
-		message(`"role":"toolResult","toolCallId":%q,"toolName":"edit","content":[{"type":"text","text":"%s"}],"isError":false`, call, g.text(1700))
-		g.Responses++
-		g.Output += output
+		const head = `"role":"assistant","content":[%s],"api":"anthropic-messages","provider":%q,"model":%q,`
+		if g.Responses++; g.IntN(100) == 0 {
+			t.message(g.about(time.Second), head+`"usage":{"input":0,"output":0},"stopReason":"error","errorMessage":"529 Overloaded"`, "", model.provider, model.name)
+			t.at, idle = t.at.Add(2*time.Second), false
+			continue
+		}
+
+		idle = g.IntN(12) == 0
+		tool, call := tools[g.IntN(len(tools))], fmt.Sprintf("toolu_%016x", g.Uint64())
+		content, stop := fmt.Sprintf(`{"type":"text","text":"%s"}`, g.text(250)), "stop"
+		if !idle {
+			content += fmt.Sprintf(`,{"type":"toolCall","id":%q,"name":%q,"arguments":{"path":"src/main.ts","newText":"%s"}}`, call, tool.name, g.text(600))
+			stop = "toolUse"
+		}
+		output := 40 + int(250*g.ExpFloat64())
+		prompt += g.IntN(400)
+		written, unit := prompt-cached, model.price/1e6
+		costs := [...]float64{3 * unit, float64(output) * 5 * unit, float64(cached) * unit / 10, float64(written) * 1.25 * unit}
+		t.message(time.Second+g.about(time.Second/2)+time.Duration(float64(output)/model.perSecond*float64(time.Second)),
+			head+`"usage":{"input":3,"output":%d,"cacheRead":%d,"cacheWrite":%d,"totalTokens":%d,`+
+				`"cost":{"input":%v,"output":%v,"cacheRead":%v,"cacheWrite":%v,"total":%v}},"stopReason":%q`,
+			content, model.provider, model.name, output, cached, written, 3+output+prompt,
+			costs[0], costs[1], costs[2], costs[3], costs[0]+costs[1]+costs[2]+costs[3], stop)
+		if g.Output += output; !idle {
+			t.message(g.about(tool.took), `"role":"toolResult","toolCallId":%q,"toolName":%q,"content":[{"type":"text","text":"%s"}],"isError":%v`,
+				call, tool.name, g.text(1750), g.IntN(10) == 0)
+		}
 	}
-	return errors.Join(out.Flush(), file.Close())
+	return errors.Join(t.out.Flush(), file.Close())
 }

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pi-metrics/internal/format"
+	"pi-metrics/internal/summary"
+)
+
+const about = `pi-metrics shows how fast your models are in Pi, and where the time and money
+went. Alone it is "report". In Pi, /metrics takes the same arguments.
+Costs are list prices, also on a subscription.`
+
+const examples = `  pi-metrics --by day --since 7d      the last week, day by day
+  pi-metrics --sort tps               which model is fastest
+  pi-metrics --on yesterday           what yesterday's money went on
+  pi-metrics provider                 which provider fails
+  pi-metrics hour --model sonnet      when a model is slow
+  pi-metrics tool                     which tools take the time
+  pi-metrics --project . --on "last month"`
+
+func groupingsHelp() string {
+	var b strings.Builder
+	b.WriteString("Groupings, of which two can be given:")
+	for _, d := range summary.Dimensions {
+		fmt.Fprintf(&b, "\n  %-12s%s", d.Name, d.Help)
+	}
+	return b.String()
+}
+
+func groupingChoices() (choices []cobra.Completion) {
+	for _, d := range summary.Dimensions {
+		choices = append(choices, cobra.CompletionWithDesc(d.Name, d.Help))
+	}
+	return choices
+}
+
+func orderChoices() (choices []cobra.Completion) {
+	for _, o := range summary.Orders {
+		choices = append(choices, cobra.CompletionWithDesc(o.Name, o.Help))
+	}
+	return choices
+}
+
+// namesOf lists choices without their descriptions.
+func namesOf(choices []cobra.Completion) string {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i], _, _ = strings.Cut(choice, "\t")
+	}
+	return strings.Join(names, ", ")
+}
+
+// offering completes the last of a list of choices that commas part.
+func offering(choices []cobra.Completion) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
+		done := typed[:strings.LastIndexByte(typed, ',')+1]
+		for _, choice := range choices {
+			if strings.HasPrefix(choice, strings.ToLower(typed[len(done):])) {
+				offers = append(offers, done+choice)
+			}
+		}
+		return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+	}
+}
+
+func (a *asker) placeholdersCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "placeholders", Short: `What "format" and "working" in pi-metrics.json can hold`,
+		Example: "  pi-metrics placeholders", Args: argsBetween(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(*cobra.Command, []string) error {
+			var b strings.Builder
+			for _, p := range format.Placeholders {
+				fmt.Fprintf(&b, "%-16s%s\n", p.Name, p.Help)
+			}
+			return a.print(b.String())
+		},
+	}
+}

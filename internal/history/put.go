@@ -1,0 +1,244 @@
+package history
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"pi-metrics/internal/usage"
+)
+
+// A witness is where rows come from, which decides what they may overrule.
+type witness int
+
+const (
+	elsewhere     witness = iota // a watched run or another history: it only adds
+	ownFile                      // the session's file, which is right about each charge in it
+	rewrittenFile                // the same, and a charge that it no longer holds is gone
+)
+
+// put stores rows of a registered session. Doing so again changes nothing.
+func (h *database) put(s *Session, rows []row, from witness) error {
+	first, last := int64(math.MaxInt64), int64(math.MinInt64)
+	for i := range rows {
+		first, last = min(first, rows[i].key().at), max(last, rows[i].key().at)
+	}
+	if from == rewrittenFile {
+		first, last = math.MinInt64, math.MaxInt64
+	}
+	stored, err := h.rows("session = ? AND at BETWEEN ? AND ?", s.row, first, last)
+	if err != nil {
+		return err
+	}
+	pairs, fresh, absent := pair(rows, stored)
+
+	var changed bool
+	for _, p := range pairs {
+		merged := p.merged(from)
+		if sameValues(&merged, p.stored) {
+			continue
+		}
+		if err := h.remove(p.stored); err != nil {
+			return err
+		}
+		fresh = append(fresh, merged)
+	}
+	for _, r := range absent {
+		if from == rewrittenFile && (r.filed || r.settled) {
+			if err := h.remove(r); err != nil {
+				return err
+			}
+			changed = true
+		}
+	}
+	if changed {
+		// What was removed may stand in another file of this session, or in a fork's.
+		const query = "UPDATE files SET size = -1 WHERE session IN (SELECT id FROM sessions WHERE id = ? OR origin != '' AND origin = ?)"
+		if err := h.exec(query, s.row, s.handle); err != nil {
+			return err
+		}
+	}
+	if !changed && len(fresh) == 0 {
+		return nil
+	}
+	if _, err := h.insert(s, fresh); err != nil {
+		return err
+	}
+	return h.touch(s.row)
+}
+
+// A pairing is two accounts of one charge.
+type pairing struct{ given, stored *row }
+
+// pair matches rows by their IDs. Failing that it goes by time and counts, since
+// people mask a file's response ids or rename its provider.
+func pair(given, stored []row) (pairs []pairing, fresh []row, absent []*row) {
+	type likeness struct {
+		at     int64
+		source usage.Source
+		counts usage.Counts
+	}
+	like := func(r *row) likeness { return likeness{r.key().at, r.Source, r.Counts()} }
+
+	byKey := make(map[rowKey]*row, len(stored))
+	for i := range stored {
+		byKey[stored[i].key()] = &stored[i]
+	}
+	var unpaired []*row
+	for i := range given {
+		if r := &given[i]; byKey[r.key()] != nil {
+			pairs = append(pairs, pairing{r, byKey[r.key()]})
+			delete(byKey, r.key())
+		} else {
+			unpaired = append(unpaired, r)
+		}
+	}
+	alike := map[likeness][]*row{}
+	for i := range stored {
+		if r := &stored[i]; byKey[r.key()] != nil {
+			alike[like(r)] = append(alike[like(r)], r)
+		}
+	}
+	for _, r := range unpaired {
+		// What format 1 counted apart stays apart, until a file says otherwise.
+		if others := alike[like(r)]; len(others) > 0 && (!r.settled || others[0].filed) {
+			pairs, alike[like(r)] = append(pairs, pairing{r, others[0]}), others[1:]
+		} else {
+			fresh = append(fresh, *r)
+		}
+	}
+	for _, others := range alike {
+		absent = append(absent, others...)
+	}
+	return pairs, fresh, absent
+}
+
+// merged takes the charge from the better account, and the timings from one that was watched.
+func (p pairing) merged(from witness) row {
+	better, other := p.stored, p.given
+	if from != elsewhere || !better.filed && (other.filed || better.settled && !other.settled) {
+		better, other = other, better
+	}
+	r := *better
+	// An earlier reading lacks the results that came later.
+	if from != rewrittenFile && len(other.Calls) > len(r.Calls) {
+		r.Calls, r.ToolTime = other.Calls, other.ToolTime
+	}
+	r.Backoff = max(r.Backoff, other.Backoff)
+	if other.watched && (!r.watched || r.ttft == 0 && r.rate.Time == 0) {
+		r.watched, r.inherited, r.ttft, r.rate, r.Run = true, false, other.ttft, other.rate, cmp.Or(other.Run, r.Run)
+		if len(other.Calls) == len(r.Calls) {
+			r.Calls, r.ToolTime = other.Calls, other.ToolTime
+		}
+	}
+	return r
+}
+
+func (h *database) remove(r *row) error {
+	return h.exec("DELETE FROM charges WHERE at = ? AND id = ?", r.key().at, int64(r.ID))
+}
+
+// insert stores rows that the session does not have, and reports whether no
+// other session had any of them.
+func (h *database) insert(s *Session, rows []row) (uncontested bool, err error) {
+	var (
+		batch []*row
+		args  []any
+	)
+	uncontested = true
+	flush := func(query string) error {
+		n, err := h.change(query, args...)
+		for i := 0; err == nil && n < len(batch) && i < len(batch); i++ {
+			uncontested, err = false, h.contest(s, *batch[i])
+		}
+		batch, args = batch[:0], args[:0]
+		return err
+	}
+	var others []*row
+	for i := range rows {
+		r := &rows[i]
+		if !r.isPlain() {
+			others = append(others, r)
+			continue
+		}
+		payee, err := h.payeeOf(&r.Charge)
+		if err != nil {
+			return false, err
+		}
+		if batch, args = append(batch, r), r.appendPlain(args, s.row, payee); len(batch) == batchSize {
+			if err := flush(insertPlain(batchSize)); err != nil {
+				return false, err
+			}
+		}
+	}
+	if len(batch) > 0 {
+		err = flush(insertPlain(len(batch)))
+	}
+	for i := 0; err == nil && i < len(others); i++ {
+		var payee int64
+		if payee, err = h.payeeOf(&others[i].Charge); err == nil {
+			batch, args = append(batch, others[i]), others[i].values(s.row, payee)
+			err = flush(insertAny)
+		}
+	}
+	return uncontested, err
+}
+
+// batchSize rows to a statement go in a third faster than one; more gains nothing.
+const batchSize = 20
+
+var insertAny = insertion(allColumns, 1)
+
+func insertPlain(n int) string { return insertion(plainColumns, n) }
+
+func insertion(columns string, n int) string {
+	values := "(?" + strings.Repeat(", ?", strings.Count(columns, ",")) + ")"
+	return "INSERT OR IGNORE INTO charges (" + columns + ") VALUES " + strings.Join(slices.Repeat([]string{values}, n), ", ")
+}
+
+// contest gives a charge that two sessions hold to the one that made it: the one
+// in which it was watched, or else that which it is not older than, or the older.
+func (h *database) contest(s *Session, r row) error {
+	var (
+		held   row
+		holder int64
+	)
+	err := h.eachRow("at = ? AND id = ?", []any{r.key().at, int64(r.ID)}, func(r *row, session int64) { held, holder = *r, session })
+	if err != nil || holder == s.row {
+		return err
+	}
+	if holder != 0 {
+		other, err := h.session(holder)
+		switch {
+		case err != nil:
+			return err
+		case r.watched && held.watched && s.ID != other.ID:
+			// Each was seen as it was made, so they are two, however alike.
+			r.ID++
+			_, err := h.insert(s, []row{r})
+			return err
+		case cmp.Or(falseFirst(!held.watched, !r.watched), falseFirst(held.inherited, r.inherited),
+			falseFirst(other.Began.IsZero(), s.Began.IsZero()), other.Began.Compare(s.Began), cmp.Compare(other.ID, s.ID), cmp.Compare(other.Dir, s.Dir)) < 0:
+			return nil
+		}
+		if err := h.touch(holder); err != nil {
+			return err
+		}
+	}
+	if err := h.remove(&r); err != nil {
+		return err
+	}
+	_, err = h.insert(s, []row{r})
+	return err
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,121 @@
+package history_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"pi-metrics/internal/format"
+	"pi-metrics/internal/run"
+	"pi-metrics/internal/summary"
+)
+
+func (f *fixture) restore(dump string) {
+	text, err := os.ReadFile(dump)
+	f.must(err)
+	f.sql(string(text))
+}
+
+// A write version that SQLite does not know makes a file read-only, even for root.
+func (f *fixture) makeReadOnly() {
+	data := f.bytes()
+	data[18] = 9
+	f.must(os.WriteFile(f.Path(), data, 0o600))
+}
+
+// testdata holds a dump of the same history as each release wrote it.
+func TestReleasedHistoriesOpen(t *testing.T) {
+	dumps, _ := filepath.Glob("testdata/v*.sql")
+	if len(dumps) == 0 {
+		t.Fatal("no dumps")
+	}
+	for _, dump := range dumps {
+		for _, way := range []string{"in place", "imported", "unwritable"} {
+			t.Run(filepath.Base(dump)+" "+way, func(t *testing.T) {
+				f := newFixture(t, t.TempDir())
+				f.restore(dump)
+				switch old := f.Path(); way {
+				case "imported":
+					f = newFixture(t, t.TempDir())
+					_, err := f.Import(old, nil)
+					f.must(err)
+				case "unwritable":
+					f.makeReadOnly()
+					f.must(os.MkdirAll(filepath.Join(old+".new", "in the way"), 0o700))
+				}
+
+				f.expect("live:4/903/2 play:1/4/0 work:2/720/0")
+				s, _ := f.by(summary.Model)
+				if got := fmt.Sprintf("%v %.0f %v", s.Total.Usage, s.Total.Rates, s.Total.TTFT); got != "{9046 1627 9900 8000 300 5.405} [100 201] [0.5 1]" {
+					t.Error(got)
+				}
+				w, err := f.Last("")
+				f.must(err)
+				last := w.Record
+				if got := fmt.Sprintln(last.Elapsed, last.Stop, last.TTFT, format.Rate(last.Rate()), last.Spent(run.Tools), last.TotalCost(), last.Model(), last.ToolCalls()); got != "20s aborted 1s 152.9 3.25s 0.03 large 1\n" {
+					t.Error(got)
+				}
+				if way != "unwritable" {
+					f.warned()
+				}
+			})
+		}
+	}
+}
+
+func TestTheUpgradeMendsWhatItCanAndKeepsTheRest(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/twice.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for filesExist, want := range map[bool]string{
+		// What format 1 reported.
+		false: "child-b:1/5/0 fork:1/1000/0 masked:2/60/0 parent:1/112/0 teller:1/200/0 told:1/9/0 transcript:1/7/0",
+		true:  "fork:1/1000/0 masked:1/30/0 parent:3/112/0 teller:2/209/0",
+	} {
+		f := newFixture(t, t.TempDir())
+		f.sql(strings.ReplaceAll(string(archive.Files[0].Data), "/home/me/.pi/agent", f.AgentDir))
+		for _, file := range archive.Files[1:] {
+			if filesExist {
+				f.write(filepath.Base(file.Name), string(file.Data))
+			}
+		}
+		f.expect(want)
+		f.warned()
+	}
+}
+
+func TestAKilledUpgradeIsDoneAgain(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.restore("testdata/v1.sql")
+	for _, left := range []string{".new", ".new-journal"} {
+		f.must(os.WriteFile(f.Path()+left, f.bytes()[:5000], 0o600))
+	}
+	f.expect("live:4/903/2 play:1/4/0 work:2/720/0")
+	f.warned()
+}
+
+func TestANewerHistoryIsLeftUntouched(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.expect("")
+	f.sql("PRAGMA user_version = 99")
+	before := f.bytes()
+
+	f.write("s.jsonl", header("s", 0), response(1, 10))
+	_, reportErr := f.by(summary.Model)
+	_, lastErr := f.Last("")
+	_, importErr := newFixture(t, t.TempDir()).Import(f.Path(), nil)
+	for _, err := range []error{reportErr, lastErr, importErr, f.watch("s.jsonl", header("s", 0), response(1, 10))} {
+		if !strings.Contains(fmt.Sprint(err), "newer pi-metrics") {
+			t.Errorf("error: %v", err)
+		}
+	}
+	if !bytes.Equal(before, f.bytes()) {
+		t.Error("the file was changed")
+	}
+}

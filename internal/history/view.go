@@ -1,0 +1,249 @@
+package history
+
+import (
+	"cmp"
+	"database/sql"
+	"math"
+	"slices"
+	"time"
+
+	"pi-metrics/internal/run"
+	"pi-metrics/internal/usage"
+)
+
+// A View is the history at one moment.
+type View struct {
+	h        *database
+	sessions map[int64]*Session
+	runs     map[*Session][]time.Time
+}
+
+func (h *database) view(ask func(*View) error) error {
+	return h.read(func() error { return ask(&View{h, map[int64]*Session{}, map[*Session][]time.Time{}}) })
+}
+
+// Of two sessions that both count a third as their subagent, the later started it.
+const parentColumn = `, (SELECT parent FROM kin JOIN sessions p ON p.id = parent WHERE child = sessions.id
+	ORDER BY p.began DESC, p.uuid LIMIT 1)`
+
+// adopt returns the view's one copy of a session, with its ancestors.
+func (v *View) adopt(sc *sessionScanner, parent sql.NullInt64) (*Session, error) {
+	if s := v.sessions[sc.scanned.row]; s != nil {
+		return s, nil
+	}
+	s := sc.session()
+	if v.sessions[s.row] = s; !parent.Valid {
+		return s, nil
+	}
+	if v.sessions[parent.Int64] == nil {
+		if _, err := v.find("id = ?", parent.Int64); err != nil {
+			return nil, err
+		}
+	}
+	if p := v.sessions[parent.Int64]; p != nil && p.Root() != s {
+		s.Parent = p
+	}
+	return s, nil
+}
+
+func (v *View) find(where string, args ...any) (list []*Session, err error) {
+	type found struct {
+		sessionScanner
+		parent sql.NullInt64
+	}
+	var (
+		all []found
+		f   found
+	)
+	err = v.h.each("SELECT "+sessionColumns+parentColumn+" FROM sessions WHERE "+where, args, f.dest(&f.parent), func() error {
+		all = append(all, f)
+		return nil
+	})
+	for i := 0; err == nil && i < len(all); i++ {
+		var s *Session
+		s, err = v.adopt(&all[i].sessionScanner, all[i].parent)
+		list = append(list, s)
+	}
+	return list, err
+}
+
+// Sessions returns those whose id begins with prefix, in any letter case.
+func (v *View) Sessions(prefix string) ([]*Session, error) {
+	return v.find("lower(substr(uuid, 1, length(?1))) = lower(?1) ORDER BY began", prefix)
+}
+
+// Named returns the sessions that have the given name, in any letter case.
+func (v *View) Named(name string) ([]*Session, error) {
+	return v.find("name != '' AND lower(name) = lower(?) ORDER BY began", name)
+}
+
+// Latest returns the session that was last at work, and is no subagent, or nil.
+// With a project, it is the latest there.
+func (v *View) Latest(project string) (*Session, error) {
+	found, err := v.find(`id = (SELECT session FROM sums JOIN sessions s ON s.id = session
+		WHERE ?1 IN ('', s.project, s.dir) AND NOT EXISTS (SELECT 1 FROM kin WHERE child = session)
+		ORDER BY day DESC, latest DESC LIMIT 1)`, project)
+	if len(found) == 0 {
+		return nil, err
+	}
+	return found[0], err
+}
+
+// Projects returns every project.
+func (v *View) Projects() ([]string, error) {
+	return column[string](v.h, "SELECT DISTINCT project FROM sessions ORDER BY 1")
+}
+
+// A Model is a model at one provider.
+type Model struct{ Provider, Name string }
+
+// Models returns every model that a charge names.
+func (v *View) Models() (models []Model, err error) {
+	var m Model
+	err = v.h.each("SELECT DISTINCT provider, model FROM payees ORDER BY 1, 2", nil, []any{&m.Provider, &m.Name}, func() error {
+		models = append(models, m)
+		return nil
+	})
+	return models, err
+}
+
+// A Scope picks tallies. The zero value picks all.
+type Scope struct {
+	From, To time.Time  // To is just after the end
+	Sessions []*Session // with their subagents
+}
+
+// Tallies visits each tally in the scope. It is good until visit returns.
+func (v *View) Tallies(scope Scope, visit func(*Session, *Tally)) error {
+	from, to := int64(math.MinInt64), int64(math.MaxInt64)
+	if !scope.From.IsZero() {
+		from = scope.From.UnixMilli()
+	}
+	if !scope.To.IsZero() {
+		to = scope.To.UnixMilli()
+	}
+	within := func(s *Session, t *Tally) {
+		if at := millis(t.At); at >= from && at < to {
+			visit(s, t)
+		}
+	}
+	if scope.Sessions == nil {
+		return v.tallies(within, "day BETWEEN ? AND ? ORDER BY day, began, uuid", from/day.Milliseconds(), to/day.Milliseconds())
+	}
+	for _, root := range scope.Sessions {
+		if slices.ContainsFunc(scope.Sessions, func(other *Session) bool { return root.Parent.descendsFrom(other) }) {
+			continue
+		}
+		err := v.tallies(func(s *Session, t *Tally) {
+			if s.descendsFrom(root) {
+				within(s, t)
+			}
+		}, `session IN (WITH RECURSIVE family (id) AS (SELECT ? UNION SELECT child FROM kin JOIN family ON parent = id) SELECT id FROM family)
+			ORDER BY day, began, uuid`, root.row)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Session) descendsFrom(ancestor *Session) bool {
+	for s != nil && s != ancestor {
+		s = s.Parent
+	}
+	return s != nil
+}
+
+func (v *View) tallies(visit func(*Session, *Tally), where string, args ...any) error {
+	type found struct {
+		sessionScanner
+		parent sql.NullInt64
+		sums   int64
+	}
+	var (
+		all []found
+		f   found
+	)
+	// The order makes sums of money the same to the last digit, however the history came about.
+	query := "SELECT " + sessionColumns + parentColumn + ", sums.rowid FROM sums JOIN sessions ON id = session WHERE " + where
+	err := v.h.each(query, args, f.dest(&f.parent, &f.sums), func() error {
+		all = append(all, f)
+		return nil
+	})
+	var t Tally
+	for i := 0; err == nil && i < len(all); i++ {
+		var (
+			s      *Session
+			packed []byte
+		)
+		if s, err = v.adopt(&all[i].sessionScanner, all[i].parent); err == nil {
+			err = v.h.one("SELECT tallies FROM sums WHERE rowid = ?", []any{all[i].sums}, &packed)
+		}
+		if err == nil {
+			err = unpack(packed, &t, func() { visit(s, &t) })
+		}
+	}
+	return err
+}
+
+// Runs returns when each of a session's runs began, in order.
+func (v *View) Runs(s *Session) ([]time.Time, error) {
+	if runs, ok := v.runs[s]; ok {
+		return runs, nil
+	}
+	var (
+		runs   []time.Time
+		packed []byte
+		t      Tally
+	)
+	err := v.h.each("SELECT tallies FROM sums WHERE session = ?", []any{s.row}, []any{&packed}, func() error {
+		return unpack(packed, &t, func() {
+			if t.Runs > 0 {
+				runs = append(runs, t.Run)
+			}
+		})
+	})
+	slices.SortFunc(runs, time.Time.Compare)
+	v.runs[s] = runs
+	return runs, err
+}
+
+// Run returns the record of the run that began at the given time, and whether it
+// was watched. If it was not, the record holds what its file told.
+func (v *View) Run(s *Session, began time.Time) (r *run.Record, watched bool, err error) {
+	w, err := v.h.watched("session = ? AND run = ?", s.row, millis(began))
+	if w != nil && err == nil {
+		return w.Record, true, nil
+	}
+	rows, rowsErr := v.h.rows("session = ? AND at >= ?2 AND run = ?2 ORDER BY at, id", s.row, millis(began))
+	return recordOf(began, rows), false, cmp.Or(err, rowsErr)
+}
+
+func recordOf(began time.Time, rows []row) *run.Record {
+	r := &run.Record{Stop: run.Completed}
+	spend := func(on run.Activity, until time.Time) {
+		if length := until.Sub(began) - r.Elapsed; length > 0 {
+			r.Spans, r.Elapsed = append(r.Spans, run.Span{Activity: on, Length: length}), r.Elapsed+length
+		}
+	}
+	for _, row := range rows {
+		if row.Source != usage.Response {
+			if r.Extras = append(r.Extras, row.Charge); row.Source == usage.Summary {
+				spend(run.Compacting, row.At)
+			}
+			continue
+		}
+		spend(run.Other, row.At)
+		spend(run.Responding, row.End())
+		spend(run.Tools, row.End().Add(row.ToolTime))
+		spend(run.Retrying, row.End().Add(row.Backoff))
+		r.Stop = row.Stop
+		r.Turns = append(r.Turns, run.Turn{
+			Reply:    run.Reply{Charge: row.Charge, Requested: row.Model, Stop: row.Stop, Tools: len(row.Calls)},
+			Duration: row.Took, Streamed: row.ttft > 0, TTFT: row.ttft, Rate: row.rate,
+			Calls: row.Calls, ToolTime: row.ToolTime, Backoff: row.Backoff,
+		})
+	}
+	r.Finished = began.Add(r.Elapsed)
+	return r
+}

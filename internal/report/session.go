@@ -1,0 +1,45 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"pi-metrics/internal/format"
+	"pi-metrics/internal/history"
+	"pi-metrics/internal/summary"
+)
+
+// Session lays out a session: what it cost, and a row for each run.
+func (s Screen) Session(session *history.Session, runs *summary.Summary) string {
+	title := []string{"Session " + prefix(session.ID, 8), session.Name, date(session.Began, time.DateOnly), s.path(session.Project)}
+	if session.Parent != nil {
+		title = append(title, "a subagent of "+prefix(session.Parent.ID, 8))
+	}
+	text := s.title(title...)
+	if len(runs.Rows) == 0 {
+		return text + s.Note("It has no response yet.")
+	}
+
+	total := runs.Total
+	parts := []string{s.paint(bold, cmp.Or(cost(total, total.Cost), "Nothing spent")+" in "+Plural(total.Runs, "run", "runs"))}
+	if total.OwnCost() < total.Cost {
+		parts = append(parts, "own work "+Money(total.OwnCost(), total.Cost),
+			"subagents "+Money(total.SubagentCost, total.Cost), "summaries "+Money(total.SummaryCost, total.Cost))
+	}
+	layout := "15:04"
+	if first := runs.Rows[len(runs.Rows)-1].Began; date(first, time.DateOnly) != date(session.Began, time.DateOnly) {
+		layout = "01-02 15:04"
+	}
+	lines := s.linesOf(runs, func(r row) string { return strings.TrimSpace(runName(r) + " " + date(r.Began, layout)) })
+	// The split is above the table.
+	rest := *total
+	rest.SubagentCost, rest.SummaryCost = 0, 0
+	return text + s.list("", parts, " · ") + "\n" + table(s, "run", usageColumns(runs), lines) + s.spending(&rest) + s.footnotes(runs)
+}
+
+func (s Screen) title(parts ...string) string {
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	return s.paragraph(bold, format.Printable(strings.Join(parts, " · ")))
+}

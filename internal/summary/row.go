@@ -1,0 +1,105 @@
+package summary
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"pi-metrics/internal/history"
+)
+
+// A Row is the sum of a group of tallies. One of a tool has only its Tools.
+type Row struct {
+	Keys []string // one for each dimension
+	history.Sums
+	Tools history.Tool // all calls, under no name
+
+	SubagentCost, SummaryCost float64 // parts of the cost
+
+	Speed       *Speed // nil if there is too little to go by, and in a total
+	Rates, TTFT Sample // of single responses: measured tokens per second, and seconds
+
+	Session *history.Session // of a row by session or by run
+	Run     int              // its number in the session; 0 for what lies between runs
+	Began   time.Time        // of the run
+
+	keys   keys
+	paces  []*pace
+	closed bool
+}
+
+// Key returns the row's keys as one text.
+func (r *Row) Key() string { return strings.Join(r.Keys, ",") }
+
+// OwnCost returns the cost of all but subagents and summaries.
+func (r *Row) OwnCost() float64 { return max(0, r.Cost-r.SubagentCost-r.SummaryCost) }
+
+// Unpriced reports whether tokens were used, and Pi had no price for any.
+func (r *Row) Unpriced() bool { return r.Counted() && r.Cost == 0 }
+
+// Failures returns how many responses failed.
+func (r *Row) Failures() (n int64) {
+	for _, failed := range r.Failed {
+		n += failed
+	}
+	return n
+}
+
+// AllMisses returns the cache misses of every cause.
+func (r *Row) AllMisses() (all history.Misses) {
+	for _, m := range r.Misses {
+		all.Count, all.Cost = all.Count+m.Count, all.Cost+m.Cost
+	}
+	return all
+}
+
+func (r *Row) add(f *fact) {
+	switch before := r.Times; {
+	case f.delegated:
+		r.Add(&f.Sums)
+		r.SubagentCost += f.Cost
+		r.Times = before // its time lies within its parent's
+	case f.Role == history.Summaries:
+		r.SummaryCost += f.Cost
+		fallthrough
+	default:
+		r.Add(&f.Sums)
+	}
+	for _, tool := range f.Tools {
+		r.Tools.Add(tool)
+	}
+	r.Rates, r.TTFT = append(r.Rates, f.Rates...), append(r.TTFT, f.TTFTs...)
+}
+
+func (r *Row) paceOf(f *fact) *pace {
+	for _, p := range r.paces {
+		if p.model == f.Model && p.provider == f.provider {
+			return p
+		}
+	}
+	r.paces = append(r.paces, &pace{provider: f.provider, model: f.Model})
+	return r.paces[len(r.paces)-1]
+}
+
+func (r *Row) close() {
+	if !r.closed {
+		slices.Sort(r.Rates)
+		slices.Sort(r.TTFT)
+		r.Speed, r.paces, r.closed = speedOf(r.paces), nil, true
+	}
+}
+
+// A Sample is measurements in ascending order.
+type Sample []float64
+
+// Quantile returns the value below which lies the share q of the sample,
+// between the two nearest measurements, or nil if there are none.
+func (s Sample) Quantile(q float64) *float64 {
+	if len(s) == 0 {
+		return nil
+	}
+	rank := q * float64(len(s)-1)
+	below := int(rank)
+	above := min(below+1, len(s)-1)
+	return new(s[below] + (s[above]-s[below])*(rank-float64(below)))
+}

@@ -1,0 +1,117 @@
+package summary
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pi-metrics/internal/history"
+	"pi-metrics/internal/run"
+	"pi-metrics/internal/usage"
+)
+
+// A NotFound says that the history does not hold what was asked for, or holds several.
+type NotFound string
+
+func (e NotFound) Error() string { return string(e) }
+
+// FindSession returns the session whose id begins with the given text, or whose name it is.
+func FindSession(v *history.View, given string) (*history.Session, error) {
+	found, err := v.Sessions(given)
+	if err == nil && len(found) == 0 {
+		found, err = v.Named(given)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, better := range []func(*history.Session) bool{
+		func(s *history.Session) bool { return strings.EqualFold(s.ID, given) },
+		func(s *history.Session) bool { return s.Parent == nil }, // a subagent's id begins much like its parent's
+	} {
+		if slices.ContainsFunc(found, better) {
+			found = slices.DeleteFunc(found, func(s *history.Session) bool { return !better(s) })
+		}
+	}
+	if len(found) == 0 {
+		return nil, NotFound(fmt.Sprintf("no session's id begins with %q. To see them all: pi-metrics --by session", given))
+	}
+	latest := found[len(found)-1]
+	if slices.ContainsFunc(found, func(s *history.Session) bool { return s.ID != latest.ID }) {
+		var ids []string
+		for _, s := range slices.Backward(found) {
+			ids = append(ids, s.ID)
+		}
+		return nil, NotFound(fmt.Sprintf("%q could be any of %s. Give more of the id", given, Few(ids)))
+	}
+	return latest, nil
+}
+
+func filterFor(v *history.View, s *history.Session) (*filter, error) {
+	f, err := filterOf(v, Query{})
+	if err == nil {
+		f.scope.Sessions, f.numberRuns = []*history.Session{s}, true
+	}
+	return f, err
+}
+
+// OfSession returns a session's runs in order, with its subagents' work in them.
+func OfSession(v *history.View, s *history.Session) (*Summary, error) {
+	f, err := filterFor(v, s)
+	if err != nil {
+		return nil, err
+	}
+	all, err := f.summarize(Query{By: []*Dimension{Run}, Sort: ByKey})
+	return all[0], err
+}
+
+// An Account is one run, and where it was.
+type Account struct {
+	*run.Record
+	Session, Dir string
+	Number       int // in its session; 0 if unknown
+	Watched      bool
+}
+
+// AccountOf returns the account of a run as it was watched.
+func AccountOf(w *history.Watched) *Account {
+	if w == nil {
+		return nil
+	}
+	return &Account{Record: w.Record, Session: w.Session.ID, Dir: w.Session.Dir, Watched: true}
+}
+
+// OfRun returns a session's run by its number, from 1. Its extras are what the
+// history has settled, so that they include subagents that never reported.
+func OfRun(v *history.View, s *history.Session, number int) (*Account, error) {
+	runs, err := v.Runs(s)
+	if err != nil {
+		return nil, err
+	}
+	if number < 1 || number > len(runs) {
+		return nil, NotFound(fmt.Sprintf("there is no run %d in that session, which has %d", number, len(runs)))
+	}
+	a := &Account{Session: s.ID, Dir: s.Dir, Number: number}
+	if a.Record, a.Watched, err = v.Run(s, runs[number-1]); err != nil {
+		return nil, err
+	}
+	f, err := filterFor(v, s)
+	if err != nil {
+		return nil, err
+	}
+	a.Extras = nil
+	return a, f.each(func(f *fact) {
+		if f.run == number && (f.delegated || f.Role != history.Own) {
+			a.addExtra(f)
+		}
+	})
+}
+
+func (a *Account) addExtra(f *fact) {
+	extra := usage.Charge{Source: usage.Tool, Provider: f.provider, Model: f.Model, Usage: f.Usage}
+	if f.delegated {
+		extra.Via = "subagent"
+	} else if f.Role == history.Summaries {
+		extra.Source = usage.Summary
+	}
+	a.Extras = append(a.Extras, extra)
+}
