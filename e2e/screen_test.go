@@ -71,3 +71,9 @@ func TestLineComesBeforeAPromptSentAtSettle(t *testing.T) {
 	w.await(`(?s)first reply\s+Worked for.*chained prompt.*second reply\s+Worked for`, 1)
 	w.shows(ourWarn, 0)
 }
+
+func TestLineOfAPromptSentAtTheSessionsStart(t *testing.T) {
+	w := newWorld(t, plain)
+	w.open("-e", extension("early.ts"))
+	w.rightLine(1, plainCounts)
+}

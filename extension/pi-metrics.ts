@@ -3,7 +3,7 @@
 import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { Child, cannotStart } from "./child.ts";
 import { chargeOf, Deltas, follow, type Output, stamped } from "./protocol.ts";
-import type { Screen } from "./screen.ts";
+import { Screen } from "./screen.ts";
 
 // Copies of the extension that are loaded together share this set, and the first to come measures a session.
 const shared = globalThis as Record<symbol, WeakSet<object> | undefined>;
@@ -29,7 +29,8 @@ class Watch {
   readonly #hello: object;
   readonly #newEntries: () => object[];
 
-  constructor({ sessionManager: sessions, cwd }: ExtensionContext, screen: Screen | undefined) {
+  constructor({ sessionManager: sessions, cwd, mode, ui }: ExtensionContext) {
+    this.screen = mode === "tui" ? new Screen(ui) : undefined;
     const header = sessions.getHeader();
     const session = {
       id: sessions.getSessionId(),
@@ -39,11 +40,10 @@ class Watch {
       began: header && new Date(header.timestamp),
       project: cwd,
       agentDir: getAgentDir(),
-      ui: !!screen,
+      ui: !!this.screen,
     };
     this.#hello = stamped("session_start", { session });
     this.#newEntries = follow(sessions);
-    this.screen = screen;
     this.revive();
   }
 
@@ -112,11 +112,11 @@ class Watch {
 export default function (pi: ExtensionAPI): void {
   let watch: Watch | undefined;
 
-  pi.on("session_start", async (_event, ctx) => {
+  pi.on("session_start", (_event, ctx) => {
     shared[WATCHED] ??= new WeakSet();
     if (shared[WATCHED].has(ctx.sessionManager)) return;
     shared[WATCHED].add(ctx.sessionManager);
-    watch = new Watch(ctx, ctx.mode === "tui" ? new (await import("./screen.ts")).Screen(ctx.ui) : undefined);
+    watch = new Watch(ctx);
 
     pi.registerCommand("metrics", {
       description: "Show the last run, and speed and cost by model, day or project",
