@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"time"
-	"unique"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -51,9 +50,9 @@ func (p *parsed) charge(saved time.Time) (c usage.Charge, err error) {
 	}
 	c = usage.Charge{Source: source, At: cmp.Or(f.time(), saved, time.UnixMilli(0)), Usage: f.usage, Parts: f.parts}
 	if source != usage.Tool && source != usage.Summary {
-		c.Provider, c.Model = name(f.provider), name(f.model)
+		c.Provider, c.Model = p.names.of(f.provider), p.names.of(f.model)
 		if len(f.responseModel) > 0 {
-			c.Model = name(f.responseModel)
+			c.Model = p.names.of(f.responseModel)
 		}
 	}
 	switch source {
@@ -63,12 +62,12 @@ func (p *parsed) charge(saved time.Time) (c usage.Charge, err error) {
 			c.Failure = usage.FailureOf(string(f.errorMessage))
 		}
 	case usage.Tool:
-		c.Via, c.Subagents = name(f.toolName), f.subagents
+		c.Via, c.Subagents = p.names.of(f.toolName), f.subagents
 		for i := 0; !f.hasUsage && i < len(c.Subagents); i++ {
 			c.Add(c.Subagents[i].Usage)
 		}
 	case usage.Extension:
-		c.Via = name(f.kind)
+		c.Via = p.names.of(f.kind)
 	case usage.Summary, usage.Warming:
 	}
 	c.ID = identify(&c, f)
@@ -78,8 +77,20 @@ func (p *parsed) charge(saved time.Time) (c usage.Charge, err error) {
 	return c, err
 }
 
-// name returns a string that is shared with all the entries that repeat it.
-func name(b []byte) string { return unique.Make(string(b)).Value() }
+// names holds those that entries repeat, so that each is in memory once.
+type names map[string]string
+
+func (n *names) of(b []byte) string {
+	name, known := (*n)[string(b)]
+	if !known {
+		if *n == nil {
+			*n = names{}
+		}
+		name = string(b)
+		(*n)[name] = name
+	}
+	return name
+}
 
 // identify hashes what an entry keeps when Pi copies or rewrites it, which its
 // id is not. Histories hold these hashes, so the recipe must never change.

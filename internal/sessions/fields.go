@@ -11,6 +11,7 @@ import (
 type parsed struct {
 	fields
 	message fields
+	names   names
 }
 
 // fields are those of an entry, or of the message in it.
@@ -35,8 +36,8 @@ type counted struct {
 }
 
 func (p *parsed) parse(line []byte) (valid bool) {
-	*p = parsed{}
-	s := &scanner{rest: line}
+	p.fields, p.message = fields{}, fields{}
+	s := &scanner{text: line}
 	s.object(func(key []byte) {
 		if string(key) == "message" {
 			s.object(func(key []byte) { p.message.read(s, key) })
@@ -51,40 +52,40 @@ func (p *parsed) parse(line []byte) (valid bool) {
 func (f *fields) read(s *scanner, key []byte) {
 	switch string(key) {
 	case "type":
-		f.typ = s.text()
+		f.typ = s.str()
 	case "kind":
-		f.kind = s.text()
+		f.kind = s.str()
 	case "role":
-		f.role = s.text()
+		f.role = s.str()
 	case "id":
-		f.id = s.text()
+		f.id = s.str()
 	case "cwd":
-		f.cwd = s.text()
+		f.cwd = s.str()
 	case "parentSession":
-		f.parentSession = s.text()
+		f.parentSession = s.str()
 	case "name":
-		f.name = s.text()
+		f.name = s.str()
 	case "provider":
-		f.provider = s.text()
+		f.provider = s.str()
 	case "model":
-		f.model = s.text()
+		f.model = s.str()
 	case "responseModel":
-		f.responseModel = s.text()
+		f.responseModel = s.str()
 	case "responseId":
-		f.responseID = s.text()
+		f.responseID = s.str()
 	case "stopReason":
-		f.stopReason = s.text()
+		f.stopReason = s.str()
 	case "errorMessage":
-		f.errorMessage = s.text()
+		f.errorMessage = s.str()
 	case "toolName":
-		f.toolName = s.text()
+		f.toolName = s.str()
 	case "isError":
 		f.isError = s.flag()
 	case "durationMs":
 		f.durationMs, f.hasDuration = amount(s)
 	case "timestamp":
 		if s.peek() == '"' {
-			f.date = s.text()
+			f.date = s.str()
 		} else {
 			f.millis, _ = s.number()
 		}
@@ -120,9 +121,9 @@ func (f *fields) readSubagent(s *scanner) {
 	s.object(func(key []byte) {
 		switch string(key) {
 		case "model":
-			child.Model = string(s.text())
+			child.Model = string(s.str())
 		case "sessionFile":
-			child.File = string(s.text())
+			child.File = string(s.str())
 		case "usage":
 			used.readUsage(s)
 		default:

@@ -14,7 +14,8 @@ import (
 // Each method consumes one value, whatever its type. After an error they all
 // consume nothing.
 type scanner struct {
-	rest  []byte
+	text  []byte
+	at    int
 	depth int
 	bad   bool
 }
@@ -22,20 +23,18 @@ type scanner struct {
 // valid reports whether the text was one JSON value.
 func (s *scanner) valid() bool {
 	s.peek()
-	return !s.bad && len(s.rest) == 0
+	return !s.bad && s.at == len(s.text)
 }
 
-func (s *scanner) fail() { s.rest, s.bad = nil, true }
+func (s *scanner) fail() { s.at, s.bad = len(s.text), true }
 
 // peek returns the next byte that is not white space, or 0.
 func (s *scanner) peek() byte {
-	for i, c := range s.rest {
-		if c > ' ' || c != ' ' && c != '\t' && c != '\r' && c != '\n' {
-			s.rest = s.rest[i:]
+	for ; s.at < len(s.text); s.at++ {
+		if c := s.text[s.at]; c > ' ' || c != ' ' && c != '\t' && c != '\r' && c != '\n' {
 			return c
 		}
 	}
-	s.rest = nil
 	return 0
 }
 
@@ -43,21 +42,22 @@ func (s *scanner) accept(c byte) bool {
 	if s.peek() != c {
 		return false
 	}
-	s.rest = s.rest[1:]
+	s.at++
 	return true
 }
 
 // object calls field, which must consume the value, for each key of an object.
-// It reports whether the value was an object.
+// It reports whether the value was an object. Keys are taken as they are spelled.
 func (s *scanner) object(field func(key []byte)) bool {
 	if s.peek() != '{' {
 		s.skip()
 		return false
 	}
 	for more := s.open('}'); more; more = s.next('}') {
-		isString := s.peek() == '"'
-		if key := s.text(); isString && s.accept(':') {
-			field(key)
+		if s.peek() != '"' {
+			s.fail()
+		} else if key := s.quoted(); s.accept(':') {
+			field(key[1 : len(key)-1])
 		} else {
 			s.fail()
 		}
@@ -79,8 +79,7 @@ func (s *scanner) array(element func()) {
 // open and next report whether another member of an object or array follows.
 func (s *scanner) open(closer byte) bool {
 	const deepest = 10_000
-	s.rest = s.rest[1:]
-	if s.accept(closer) {
+	if s.at++; s.accept(closer) {
 		return false
 	}
 	if s.depth++; s.depth > deepest {
@@ -119,8 +118,8 @@ func (s *scanner) flag() bool {
 	return is
 }
 
-// text returns a string's content, or nil for another value.
-func (s *scanner) text() []byte {
+// str returns a string's content, or nil for another value.
+func (s *scanner) str() []byte {
 	if s.peek() != '"' {
 		s.skip()
 		return nil
@@ -142,52 +141,44 @@ func (s *scanner) number() (n float64, ok bool) {
 		s.skip()
 		return 0, false
 	}
-	word := s.word()
-	if len(word) <= 15 && digits(word) == len(word) { // as all counts are
-		var whole int64
-		for _, c := range word {
-			whole = 10*whole + int64(c-'0')
-		}
+	from, whole := s.at, int64(0)
+	for ; s.at < len(s.text) && s.text[s.at]-'0' < 10 && s.at < from+15; s.at++ {
+		whole = 10*whole + int64(s.text[s.at]-'0')
+	}
+	if s.at > from && s.at < len(s.text) && !inNumber[s.text[s.at]] { // as all counts are
 		return float64(whole), true
 	}
+	s.at = from
+	word := s.word()
 	n, err := strconv.ParseFloat(string(word), 64)
 	return n, err == nil || string(word) == "null"
 }
 
+// inNumber holds the characters of numbers.
+var inNumber = [256]bool{'0': true, '1': true, '2': true, '3': true, '4': true, '5': true, '6': true, '7': true, '8': true, '9': true, '.': true, '-': true, '+': true, 'e': true, 'E': true}
+
 // word consumes a number, true, false or null.
 func (s *scanner) word() []byte {
-	end := 0
-	for end < len(s.rest) && s.rest[end] > ' ' && s.rest[end] != ',' && s.rest[end] != '}' && s.rest[end] != ']' {
+	from, end := s.at, s.at
+	for end < len(s.text) && inNumber[s.text[end]] {
 		end++
 	}
-	word := s.rest[:end]
-	if s.rest = s.rest[end:]; !isWord(word) {
-		s.fail()
-	}
-	return word
-}
-
-func isWord(w []byte) bool {
-	// Plain decimals are nearly all that there is.
-	whole := digits(w)
-	if whole == 1 || whole > 1 && w[0] != '0' {
-		if rest := w[whole:]; len(rest) == 0 || len(rest) > 1 && rest[0] == '.' && digits(rest[1:]) == len(rest)-1 {
-			return true
+	for i := 0; end == from && i < len(literals); i++ {
+		if bytes.HasPrefix(s.text[from:], literals[i]) {
+			end += len(literals[i])
 		}
 	}
-	return string(w) == "false" || json.Valid(w)
+	if s.at = end; end == from {
+		s.fail()
+	}
+	return s.text[from:end]
 }
 
-func digits(b []byte) (n int) {
-	for n < len(b) && b[n]-'0' < 10 {
-		n++
-	}
-	return n
-}
+var literals = [...][]byte{[]byte("false"), []byte("true"), []byte("null")}
 
 // quoted consumes a string, and returns it with its quotes.
 func (s *scanner) quoted() []byte {
-	for b, i := s.rest, 0; ; {
+	for b, i := s.text[s.at:], 0; ; {
 		n := bytes.IndexByte(b[i+1:], '"')
 		if n < 0 {
 			s.fail()
@@ -199,7 +190,7 @@ func (s *scanner) quoted() []byte {
 			escapes++
 		}
 		if escapes%2 == 0 {
-			s.rest = b[i+1:]
+			s.at += i + 1
 			return b[:i+1]
 		}
 	}

@@ -69,7 +69,7 @@ func (b *builder) add(p *parsed) error {
 	case charge.Source == usage.Response:
 		b.respond(&entry, &p.message, cmp.Or(saved, charge.End()))
 	case role == "toolResult":
-		entry.Took = b.result(&p.message, cmp.Or(saved, p.message.time()))
+		entry.Took = b.result(&p.message, p.names.of(p.message.toolName), cmp.Or(saved, p.message.time()))
 	case role == "user" || typ == "custom_message":
 		b.prompt(cmp.Or(p.message.time(), saved))
 	case typ == "compaction" || typ == "branch_summary":
@@ -120,7 +120,7 @@ func (b *builder) respond(e *Entry, message *fields, saved time.Time) {
 
 // result gives a tool's result to the response that called it, and returns
 // how long ago that was.
-func (b *builder) result(message *fields, saved time.Time) time.Duration {
+func (b *builder) result(message *fields, tool string, saved time.Time) time.Duration {
 	if b.response < 0 {
 		return 0
 	}
@@ -129,7 +129,7 @@ func (b *builder) result(message *fields, saved time.Time) time.Duration {
 	if !message.hasDuration {
 		b.untimed = append(b.untimed, len(e.Calls))
 	}
-	e.Calls = append(e.Calls, run.ToolCall{Name: name(message.toolName), Took: message.duration(), Failed: message.isError})
+	e.Calls = append(e.Calls, run.ToolCall{Name: tool, Took: message.duration(), Failed: message.isError})
 	// Pi saves the results of a batch together, when the slowest is done.
 	const most = 1000 // no real batch is as large, and each result costs a pass
 	for _, i := range b.untimed[:min(len(b.untimed), most)] {
