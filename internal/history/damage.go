@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -58,7 +59,7 @@ func (h *database) check() error {
 	}
 	var bad bool
 	const query = `SELECT EXISTS (SELECT 1 FROM runs WHERE NOT json_valid(record))
-		OR EXISTS (SELECT 1 FROM charges WHERE claim != '' AND NOT json_valid(claim) OR typeof(cost) != 'real' OR typeof(output) != 'integer')`
+		OR EXISTS (SELECT 1 FROM charges WHERE claim != '' AND NOT json_valid(claim))`
 	err = h.one(query, nil, &bad)
 	if hasCode(err, sqlite3.SQLITE_ERROR) || bad { // a table is missing
 		return errDamaged
@@ -66,9 +67,9 @@ func (h *database) check() error {
 	if err != nil {
 		return err
 	}
-	var packed []byte
-	return h.each("SELECT tallies FROM sums", nil, []any{&packed}, func() error {
-		_, err := verified(packed)
+	var packed sql.RawBytes
+	return h.each("SELECT tallies FROM sums UNION ALL SELECT figures FROM charges", nil, []any{&packed}, func() error {
+		_, err := decoder(packed)
 		return err
 	})
 }

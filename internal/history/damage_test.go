@@ -68,7 +68,7 @@ func TestOtherDamage(t *testing.T) {
 		"emptied":       func(f *fixture) { f.must(os.Truncate(f.Path(), 0)) },
 		"bad sums":      func(f *fixture) { f.sql("UPDATE sums SET tallies = x'ff'") },
 		"a bad run":     func(f *fixture) { f.sql("UPDATE runs SET record = '{' WHERE id = 1") },
-		"a bad charge":  func(f *fixture) { f.sql("UPDATE charges SET cost = 'x' WHERE output = 11") },
+		"a bad charge":  func(f *fixture) { f.sql("UPDATE charges SET figures = 'x' WHERE at % 1000000 = 205000") },
 		"a table short": func(f *fixture) { f.sql("DROP TABLE runs") },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -87,7 +87,7 @@ func TestOneBadRowCostsNoOther(t *testing.T) {
 	f, _ := filled(t)
 	f.deleteSessions()
 	f.must(os.Remove(f.Path() + ".backup"))
-	f.sql("UPDATE charges SET cost = 'x' WHERE output = 11; UPDATE runs SET record = '{' WHERE id = 1")
+	f.sql("UPDATE charges SET figures = 'x' WHERE at % 1000000 = 205000; UPDATE runs SET record = '{' WHERE id = 1")
 	// The other run's record makes up for its row.
 	f.expect("0:59/2359/59 1:59/2359/0 2:60/2370/60 3:59/2359/0")
 	f.warned("The history was damaged")

@@ -23,6 +23,7 @@ type database struct {
 	path    string // empty if no other process uses it
 	written bool
 	warn    func(string)
+	skip    func() // if set, it is told of each bad row, and the reading goes on
 }
 
 // scratch names a database that is gone when it is closed, and is in memory while it is small.
@@ -139,7 +140,6 @@ func (h *database) exec(query string, args ...any) error {
 }
 
 // each calls row for every row of a query's result, after scanning it into dest.
-// A row that holds values of the wrong type is passed over, with a warning.
 func (h *database) each(query string, args, dest []any, row func() error) error {
 	statement, err := h.prepare(query) //nolint:sqlclosecheck // connect closes it
 	if err != nil {
@@ -152,15 +152,25 @@ func (h *database) each(query string, args, dest []any, row func() error) error 
 	defer rows.Close()
 	for rows.Next() {
 		if rows.Scan(dest...) != nil {
-			h.warn(badRow)
-		} else if err := row(); err != nil {
+			err = h.badRow()
+		} else {
+			err = row()
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return rows.Err()
 }
 
-const badRow = "A row of the history cannot be read, and is left out."
+// badRow has the history rebuilt. The rebuilding passes over that row alone.
+func (h *database) badRow() error {
+	if h.skip == nil {
+		return errDamaged
+	}
+	h.skip()
+	return nil
+}
 
 // one scans a query's only row into dest, which it leaves alone if there is none.
 func (h *database) one(query string, args []any, dest ...any) error {

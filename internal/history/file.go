@@ -15,7 +15,7 @@ type reading struct {
 	session *Session // nil if the file is none
 	rows    []row
 	ids     []uint64  // of the rows, in the order of the file
-	sums    []daySums // as they are if no other session has a bearing on this one
+	sums    []daySums // as they are if no other session has its charges; nil if it has claims
 	faults  []sessions.Fault
 	err     error
 }
@@ -36,14 +36,18 @@ func readFile(reader *sessions.Reader, f sessions.File) *reading {
 	r.session = sessionOf(s.Header, f.Path)
 	r.session.Name = s.Name
 	r.rows, r.ids = make([]row, len(s.Entries)), make([]uint64, len(s.Entries))
+	claims, sorted := false, true
 	for i := range s.Entries {
 		e := &s.Entries[i]
+		claims, sorted = claims || e.Source.Claims(), sorted && (i == 0 || e.At.After(s.Entries[i-1].At))
 		r.rows[i], r.ids[i] = row{Entry: *e, filed: true, inherited: e.At.Before(s.Began)}, e.ID
 	}
-	if !slices.IsSortedFunc(r.rows, inOrder) {
+	if !sorted {
 		slices.SortFunc(r.rows, inOrder)
 	}
-	r.sums = sumUp(r.rows, nil)
+	if !claims {
+		r.sums = sumUp(r.rows, nil)
+	}
 	return r
 }
 
@@ -100,7 +104,7 @@ func (h *database) storeSession(r *reading) error {
 	if err != nil {
 		return err
 	}
-	if !uncontested || slices.ContainsFunc(r.rows, func(r row) bool { return r.isClaim() }) {
+	if !uncontested || r.sums == nil {
 		return h.touch(s.row)
 	}
 	if err := h.storeSums(s.row, r.sums); err != nil {

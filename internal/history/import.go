@@ -179,7 +179,7 @@ func (h *database) warnOfLosses(errs []error) error {
 	err := h.each("SELECT path, faults FROM files WHERE faults != '' ORDER BY path", nil, []any{&path, &text}, func() error {
 		var faults []sessions.Fault
 		if json.Unmarshal([]byte(text), &faults) != nil {
-			h.warn(badRow)
+			return h.badRow()
 		}
 		for _, f := range faults {
 			skipped = append(skipped, fmt.Sprintf("Skipped %s:%d: %s", path, f.Line, f.Cause))

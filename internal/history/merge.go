@@ -106,8 +106,8 @@ type merger struct {
 func (h *database) merge(path string, own bool) error {
 	m := merger{into: h, own: own}
 	// With writable_schema, SQLite reads a file that has been cut short.
-	err := connect(fileURI(path, 0)+"&_pragma=writable_schema(on)", func(string) { m.damaged = true }, func(from *database) error {
-		m.from = from
+	err := connect(fileURI(path, 0)+"&_pragma=writable_schema(on)", h.warn, func(from *database) error {
+		m.from, from.skip = from, func() { m.damaged = true }
 		format, err := from.format()
 		switch {
 		case errors.Is(err, errFormat1):

@@ -39,14 +39,14 @@ func (h *database) put(s *Session, rows []row, from witness) error {
 		if sameValues(&merged, p.stored) {
 			continue
 		}
-		if err := h.remove(p.stored); err != nil {
+		if err := h.remove(p.stored.key()); err != nil {
 			return err
 		}
 		fresh = append(fresh, merged)
 	}
 	for _, r := range absent {
 		if from == rewrittenFile && (r.filed || r.settled) {
-			if err := h.remove(r); err != nil {
+			if err := h.remove(r.key()); err != nil {
 				return err
 			}
 			changed = true
@@ -135,8 +135,8 @@ func (p pairing) merged(from witness) row {
 	return r
 }
 
-func (h *database) remove(r *row) error {
-	return h.exec("DELETE FROM charges WHERE at = ? AND id = ?", r.key().at, int64(r.ID))
+func (h *database) remove(k rowKey) error {
+	return h.exec("DELETE FROM charges WHERE at = ? AND id = ?", k.at, int64(k.id))
 }
 
 // insert stores rows that the session does not have, and reports whether no
@@ -167,13 +167,13 @@ func (h *database) insert(s *Session, rows []row) (uncontested bool, err error) 
 			return false, err
 		}
 		if batch, args = append(batch, r), r.appendPlain(args, s.row, payee); len(batch) == batchSize {
-			if err := flush(insertPlain(batchSize)); err != nil {
+			if err := flush(insertBatch); err != nil {
 				return false, err
 			}
 		}
 	}
 	if len(batch) > 0 {
-		err = flush(insertPlain(len(batch)))
+		err = flush(insertion(plainColumns, len(batch)))
 	}
 	for i := 0; err == nil && i < len(others); i++ {
 		var payee int64
@@ -188,9 +188,7 @@ func (h *database) insert(s *Session, rows []row) (uncontested bool, err error) 
 // batchSize rows to a statement go in a third faster than one; more gains nothing.
 const batchSize = 20
 
-var insertAny = insertion(allColumns, 1)
-
-func insertPlain(n int) string { return insertion(plainColumns, n) }
+var insertAny, insertBatch = insertion(allColumns, 1), insertion(plainColumns, batchSize)
 
 func insertion(columns string, n int) string {
 	values := "(?" + strings.Repeat(", ?", strings.Count(columns, ",")) + ")"
@@ -226,7 +224,7 @@ func (h *database) contest(s *Session, r row) error {
 			return err
 		}
 	}
-	if err := h.remove(&r); err != nil {
+	if err := h.remove(r.key()); err != nil {
 		return err
 	}
 	_, err = h.insert(s, []row{r})

@@ -43,20 +43,8 @@ CREATE TABLE charges (
 	id               INTEGER NOT NULL,
 	session          INTEGER NOT NULL REFERENCES sessions,
 	payee            INTEGER NOT NULL REFERENCES payees,
-	run              INTEGER NOT NULL, -- when its run's first request began, or 0
 	took             INTEGER NOT NULL,
-	input            INTEGER NOT NULL,
-	output           INTEGER NOT NULL,
-	cache_read       INTEGER NOT NULL,
-	cache_write      INTEGER NOT NULL,
-	reasoning        INTEGER NOT NULL,
-	cost             REAL NOT NULL,
-	input_cost       REAL NOT NULL,
-	output_cost      REAL NOT NULL,
-	cache_read_cost  REAL NOT NULL,
-	cache_write_cost REAL NOT NULL,
-	tool_time        INTEGER NOT NULL,
-	calls            TEXT NOT NULL, -- a line for each tool call: its time, ~ if shared, ! if failed, a space, its name
+	figures          BLOB NOT NULL, -- its run, counts, costs and tool calls, packed by row.go
 	stop             TEXT NOT NULL DEFAULT '', -- empty if completed
 	failure          TEXT NOT NULL DEFAULT '',
 	backoff          INTEGER NOT NULL DEFAULT 0,

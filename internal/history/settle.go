@@ -33,20 +33,10 @@ func (h *database) settle() error {
 
 // spread finds the other sessions that those which changed bear on.
 func (h *database) spread() error {
-	// A fork's copy goes if its original is there, even with another ID.
-	copies, err := column[int64](h, changedSessions+`DELETE FROM charges AS copy
-		WHERE inherited AND at BETWEEN (SELECT min(first) FROM changed) AND (SELECT max(last) FROM changed)
-		AND EXISTS (SELECT 1 FROM charges AS other WHERE other.at = copy.at AND other.session != copy.session
-			AND (other.input, other.output, other.cache_read, other.cache_write) = (copy.input, copy.output, copy.cache_read, copy.cache_write)
-			AND (NOT other.inherited OR other.id < copy.id))
-		RETURNING session`)
-	for i := 0; err == nil && i < len(copies); i++ {
-		err = h.touch(copies[i])
-	}
-	if err != nil {
+	if err := h.dropCopies(); err != nil {
 		return err
 	}
-	err = h.exec(changedSessions+`INSERT INTO pending SELECT parent, 0, 1 FROM (
+	err := h.exec(changedSessions+`INSERT INTO pending SELECT parent, 0, 1 FROM (
 			SELECT p.id AS parent FROM changed c JOIN sessions p ON p.handle = c.folder WHERE c.folder != ''
 			UNION SELECT p.id FROM changed c JOIN sessions p ON p.handle = c.origin WHERE c.origin != ''
 			UNION SELECT c.id FROM changed c JOIN sessions s ON s.folder != '' AND s.folder = c.handle
@@ -59,6 +49,31 @@ func (h *database) spread() error {
 		return err
 	}
 	return h.script("DELETE FROM pending WHERE NOT stale; UPDATE pending SET changed = 0")
+}
+
+// dropCopies removes a fork's copy of a charge whose original has another ID, as
+// it does once the original has been edited.
+func (h *database) dropCopies() error {
+	times, err := column[int64](h, changedSessions+`SELECT DISTINCT at FROM charges AS copy
+		WHERE inherited AND at BETWEEN (SELECT min(first) FROM changed) AND (SELECT max(last) FROM changed)
+		AND EXISTS (SELECT 1 FROM charges WHERE at = copy.at AND session != copy.session)`)
+	for i := 0; err == nil && i < len(times); i++ {
+		var (
+			holders = map[usage.Counts]int64{}
+			copies  = map[rowKey]int64{}
+		)
+		err = h.eachRow("at = ? ORDER BY inherited, id", []any{times[i]}, func(r *row, session int64) {
+			if holder, held := holders[r.Counts()]; !held {
+				holders[r.Counts()] = session
+			} else if r.inherited && holder != session {
+				copies[r.key()] = session
+			}
+		})
+		for key, session := range copies {
+			err = cmp.Or(err, h.remove(key), h.touch(session))
+		}
+	}
+	return err
 }
 
 const changedSessions = `WITH changed AS MATERIALIZED (

@@ -215,7 +215,8 @@ func (v *View) Run(s *Session, began time.Time) (r *run.Record, watched bool, er
 	if w != nil && err == nil {
 		return w.Record, true, nil
 	}
-	rows, rowsErr := v.h.rows("session = ? AND at >= ?2 AND run = ?2 ORDER BY at, id", s.row, millis(began))
+	rows, rowsErr := v.h.rows("session = ? AND at >= ? ORDER BY at, id", s.row, millis(began))
+	rows = slices.DeleteFunc(rows, func(r row) bool { return !r.Run.Equal(began) })
 	return recordOf(began, rows), false, cmp.Or(err, rowsErr)
 }
 
