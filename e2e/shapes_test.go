@@ -5,8 +5,8 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"pi-metrics/internal/testkit/fakemodel"
@@ -22,19 +22,16 @@ var (
 func shapeRuns(t *testing.T) (runs []synth.Run) {
 	t.Helper()
 	if *recordings != "" {
-		file, err := os.Open(*recordings)
+		runs, err := synth.ReadRecordings(*recordings)
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer file.Close()
-		if runs, err = synth.ReadRecordings(file); err != nil {
-			t.Fatal(err)
-		}
+		runs = slices.DeleteFunc(runs, func(r synth.Run) bool { return r.Low == 0 })
 		return slices.CompactFunc(runs, func(a, b synth.Run) bool { return a.Shape == b.Shape })
 	}
 	few := []string{"very-fast", "buffering-proxy", "summarized-reasoning", "short-tool-calls", "buffered-tool-call"}
 	for _, shape := range synth.Shapes {
-		if *allShapes && !shape.Blind || slices.Contains(few, shape.Name) {
+		if *allShapes || slices.Contains(few, shape.Name) {
 			runs = append(runs, synth.Generate(shape, 1))
 		}
 	}
@@ -60,9 +57,13 @@ func TestShapes(t *testing.T) {
 				w.must(json.Unmarshal([]byte(w.output(w.Command(pitest.Program(), "last", "--json"))), &last))
 				return last.TPS > 0
 			})
-			t.Logf("%s for a true %.1f: %+.1f%%", l.tps, run.Rate, 100*(last.TPS/run.Rate-1))
-			if math.Abs(last.TPS/run.Rate-1) > 0.1 || l.tps != fmt.Sprintf("%.1f", last.TPS) && l.tps != fmt.Sprintf("≈%.1f", last.TPS) {
-				t.Fail()
+			t.Logf("%s for a true %.1f to %.1f", l.tps, run.Low, run.High)
+			if strings.TrimPrefix(l.tps, "≈") != fmt.Sprintf("%.1f", last.TPS) {
+				t.Errorf("the history has %.1f", last.TPS)
+			}
+			// Some streams do not hold their rate, and Pi is not to blame for that.
+			if ideal := synth.Measure(run)[0].Ours; run.Error(last.TPS) > 0.1 && math.Abs(last.TPS/ideal.PerSecond()-1) > 0.03 {
+				t.Errorf("the stream itself gives %.1f", ideal.PerSecond())
 			}
 		})
 	}

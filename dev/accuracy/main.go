@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
 
 	"pi-metrics/internal/testkit/synth"
 )
@@ -17,35 +16,21 @@ func main() {
 	seed := flag.Uint64("seed", 1, "seed of the first run")
 	flag.Parse()
 
-	var findable, blind []synth.Run
+	var generated []synth.Run
 	for _, shape := range synth.Shapes {
-		list := &findable
-		if shape.Blind {
-			list = &blind
-		}
 		for i := range *runs {
-			*list = append(*list, synth.Generate(shape, *seed+i))
+			generated = append(generated, synth.Generate(shape, *seed+i))
 		}
 	}
-	table("Generated streams that hold enough to find the rate", findable)
-	table("Generated streams that do not", blind)
+	table("Generated streams", generated)
 
 	for _, name := range flag.Args() {
-		recorded, err := read(name)
+		recorded, err := synth.ReadRecordings(name)
 		if err != nil {
 			log.Fatalf("%s: %v", name, err)
 		}
 		table(name, recorded)
 	}
-}
-
-func read(name string) ([]synth.Run, error) {
-	f, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return synth.ReadRecordings(f)
 }
 
 func table(title string, runs []synth.Run) {
@@ -54,7 +39,7 @@ func table(title string, runs []synth.Run) {
 		scores = map[string]*synth.Score{}
 		all    synth.Score
 	)
-	for _, r := range runs {
+	for _, r := range synth.Measure(runs...) {
 		if scores[r.Shape] == nil {
 			shapes = append(shapes, r.Shape)
 			scores[r.Shape] = new(synth.Score)
@@ -63,11 +48,15 @@ func table(title string, runs []synth.Run) {
 		all.Add(r)
 	}
 
-	fmt.Printf("\n%s (mean error, %%)\n\n%-22s %5s", title, "Shape", "Runs")
+	if all.Runs == 0 {
+		return
+	}
+
+	fmt.Printf("\n%s (mean error, %%)\n\n%-34s %5s", title, "Shape", "Runs")
 	for _, f := range synth.Formulas {
 		fmt.Printf("  %s", f.Name)
 	}
-	fmt.Println("   Ours  Worst  Within 10%  With ≈  Wrong, no ≈")
+	fmt.Println("   Ours  Worst  Within 10%  With ≈  Wrong, no ≈  Tokens measured")
 	for _, shape := range shapes {
 		row(shape, scores[shape])
 	}
@@ -76,9 +65,9 @@ func table(title string, runs []synth.Run) {
 
 func row(name string, s *synth.Score) {
 	ours, others := s.Mean()
-	fmt.Printf("%-22s %5d", name, s.Runs)
+	fmt.Printf("%-34s %5d", name, s.Runs)
 	for i, e := range others {
 		fmt.Printf("  %*.1f", len(synth.Formulas[i].Name), 100*e)
 	}
-	fmt.Printf(" %6.2f %6.1f %11d %7d %12d\n", 100*ours, 100*s.Worst, s.Within, s.Marked, s.Broken)
+	fmt.Printf(" %6.2f %6.1f %11d %7d %12d %15.0f%%\n", 100*ours, 100*s.Worst, s.Within, s.Marked, s.Broken, 100*float64(s.Measured)/float64(s.Output))
 }

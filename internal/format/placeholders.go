@@ -29,7 +29,7 @@ var Placeholders = []Placeholder{
 	{"{tps_raw}", "tokens per second by the plain rule", func(r *run.Record) string { return Rate(r.PlainRate()) }},
 	{"{ttft}", "time to the first token", ttft},
 	{"{input}", "prompt tokens that were not cached", tokens(func(u usage.Usage) int64 { return u.Input })},
-	{"{output}", "generated tokens", tokens(func(u usage.Usage) int64 { return u.Output })},
+	{"{output}", "generated tokens", output},
 	{"{prompt}", "all prompt tokens", tokens(usage.Usage.Prompt)},
 	{"{cache_read}", "prompt tokens read from the cache", tokens(func(u usage.Usage) int64 { return u.CacheRead })},
 	{"{cache_write}", "prompt tokens written to the cache", tokens(func(u usage.Usage) int64 { return u.CacheWrite })},
@@ -81,13 +81,21 @@ func tokens(pick func(usage.Usage) int64) func(*run.Record) string {
 	}
 }
 
+func output(r *run.Record) string {
+	if n, known := r.Output(); known {
+		return Tokens(n)
+	}
+	return Unknown
+}
+
 func cacheHit(r *run.Record) string {
 	u, _ := r.Usage()
 	return CacheHit(u)
 }
 
 func reasoning(r *run.Record) string {
-	u, known := r.Usage()
+	u, _ := r.Usage()
+	_, known := r.Output()
 	// Providers that do not count reasoning say 0.
 	if !known || u.Reasoning == 0 && slices.ContainsFunc(r.Turns, func(t run.Turn) bool { return t.Thought }) {
 		return Unknown

@@ -1,35 +1,51 @@
 package run
 
 import (
+	"slices"
+
 	"pi-metrics/internal/speed"
 	"pi-metrics/internal/usage"
 )
 
-// Usage sums the responses that have ended. It is not known if none has yet,
-// or if there was output and the provider counted none of it.
+// Usage sums the responses that have ended, less any stale output. It is not
+// known if none has yet, or if there was output and the provider counted none of it.
 func (r *Record) Usage() (sum usage.Usage, known bool) {
 	streamed := r.Streamed && r.Live == nil
 	for i := range r.Turns {
-		sum.Add(r.Turns[i].Usage)
+		u := r.Turns[i].Usage
+		if r.Turns[i].Stale {
+			u.Output, u.Reasoning = 0, 0
+		}
+		sum.Add(u)
 		streamed = streamed || r.Turns[i].Streamed
 	}
 	return sum, sum.Counted() || !streamed && (r.Live == nil || len(r.Turns) > 0)
 }
 
+// Output returns the generated tokens. They may be unknown where the prompt's are not.
+func (r *Record) Output() (tokens int64, known bool) {
+	sum, known := r.Usage()
+	return sum.Output, known && (sum.Output > 0 || !slices.ContainsFunc(r.Turns, func(t Turn) bool { return t.Stale }))
+}
+
+// judge gives each turn its rate, which depends on the evidence of all of them.
+func (r *Recording) judge() {
+	for i, rate := range speed.Judge(r.readings) {
+		r.record.Turns[i].Rate = rate
+	}
+}
+
 // Rate returns the speed of generation.
 func (r *Record) Rate() speed.Rate {
-	var pool speed.Pool
+	var rate speed.Rate
 	for i := range r.Turns {
-		pool.Add(r.Turns[i].Rate)
+		rate = rate.Join(r.Turns[i].Rate)
 	}
-	rate := pool.Rate()
-	switch {
-	case r.Live == nil || !r.Live.Streaming:
+	if r.Live == nil || !r.Live.Streaming {
 		return rate
-	case rate.Basis == speed.Floor && r.Live.Rate.Basis != speed.Absent:
-		return r.Live.Rate
 	}
-	return rate.Add(r.Live.Rate).AtBest(speed.Estimated)
+	rate.Basis = min(rate.Basis, speed.Estimated)
+	return rate.Join(r.Live.Rate)
 }
 
 // PlainRate returns the speed by the plain rule.

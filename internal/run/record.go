@@ -69,10 +69,11 @@ type Turn struct {
 	Reply
 	Duration time.Duration `json:"duration"`
 	Streamed bool          `json:"streamed"`
-	Thought  bool          `json:"thought"` // some of what was streamed was thinking
+	Thought  bool          `json:"thought"` // it had a thinking block
 	TTFT     time.Duration `json:"ttft"`
 	Rate     speed.Rate    `json:"rate"`
 	Plain    speed.Rate    `json:"plain"`
+	Stale    bool          `json:"stale,omitempty"` // it was cut short, and its output count is from before
 
 	Calls    []ToolCall    `json:"calls,omitempty"`     // those that got a result, in the order of their ends
 	ToolTime time.Duration `json:"tool_time,omitempty"` // from the reply's end to the end of its last call
@@ -93,7 +94,7 @@ type Activity string
 
 // The activities.
 const (
-	Waiting    Activity = "waiting" // for the model's first delta
+	Waiting    Activity = "waiting" // for the model to begin
 	Thinking   Activity = "thinking"
 	Writing    Activity = "writing"
 	Responding Activity = "responding" // any of the three above, in a run that was not watched

@@ -13,29 +13,39 @@ type request struct {
 	began, ended time.Duration
 	wall         time.Time // at began
 	model        string
-	deltas       []speed.Delta
-	opens        []speed.Opening
-	thought      bool
-	block        int         // the content block of the last delta
-	known        speed.Model // what was known of the model before this request
+	doing        Activity // empty until a block begins
+
+	deltas         []speed.Delta
+	bytes          int64
+	block, calls   int           // the content block of the last delta, and the tool calls that had any
+	opened, closed time.Duration // the bounds of the thinking
+	thought        bool
+
+	index int         // of its turn
+	known speed.Model // what was known of the model before this request
 }
 
 // Open notes that a content block began, which it may do with no delta to follow.
 func (r *Recording) Open(kind speed.Kind) {
 	if q := r.request; q != nil {
-		q.opens = append(q.opens, speed.Opening{At: r.now() - q.began, Kind: kind})
+		if kind == speed.Thinking && !q.thought {
+			q.opened = r.now() - q.began
+		}
+		q.enter(kind)
 	}
 }
 
 // Shut notes that a content block ended.
 func (r *Recording) Shut(kind speed.Kind) {
-	if q := r.request; q != nil {
-		for i := range slices.Backward(q.opens) {
-			if o := &q.opens[i]; o.Kind == kind && o.Until == 0 {
-				o.Until = r.now() - q.began
-				return
-			}
-		}
+	// The thinking that leads a response may be in several blocks.
+	if q := r.request; q != nil && kind == speed.Thinking && q.doing == Thinking {
+		q.closed = r.now() - q.began
+	}
+}
+
+func (q *request) enter(kind speed.Kind) {
+	if q.doing = Writing; kind == speed.Thinking {
+		q.doing, q.thought = Thinking, true
 	}
 }
 
@@ -48,37 +58,38 @@ func (r *Recording) Delta(kind speed.Kind, block int, size int32) {
 	d := speed.Delta{At: r.now() - q.began, Size: size, Kind: kind}
 	if kind == speed.Tool && (len(q.deltas) == 0 || block > q.block) {
 		d.Call = true
+		q.calls++
 	}
 	q.deltas = append(q.deltas, d)
-	q.block = max(q.block, block)
-	q.thought = q.thought || kind == speed.Thinking
+	q.block, q.bytes = max(q.block, block), q.bytes+int64(size)
+	q.enter(kind)
 	if !r.record.Streamed {
 		r.record.Streamed, r.record.TTFT = true, d.At
 	}
 }
 
-func (q *request) doing() Activity {
-	switch {
-	case len(q.deltas) == 0:
-		return Waiting
-	case q.deltas[len(q.deltas)-1].Kind == speed.Thinking:
-		return Thinking
+// model returns what the Pi session has shown of the model that q asked.
+func (r *Recording) model(q *request) *speed.Model {
+	if r.models[q.model] == nil {
+		r.models[q.model] = new(speed.Model)
 	}
-	return Writing
+	return r.models[q.model]
 }
-
-func (r *Recording) liveRate(q *request) speed.Rate { return r.models[q.model].Live(q.deltas) }
 
 // close notes that q has been answered.
 func (r *Recording) close(q *request, reply Reply) {
 	q.ended, q.model = r.now(), usage.ModelKey(reply.Provider, reply.Requested)
-	q.known = r.models[q.model]
+	q.index, q.known = len(r.readings), *r.model(q)
+	r.readings = append(r.readings, speed.Reading{})
 }
 
+// turn may be called again for the last request, if its reply was replaced.
+// The turn's rate is left for judge to give.
 func (r *Recording) turn(q *request, reply Reply) Turn {
 	stream := speed.Stream{
-		Deltas: q.deltas, Opens: q.opens, End: q.ended - q.began,
-		Output: reply.Output, Reasoning: reply.Reasoning, Calls: reply.Tools, Redacted: reply.Redacted,
+		Deltas: q.deltas, Opened: q.opened, Closed: q.closed, End: q.ended - q.began,
+		Output: reply.Output, Reasoning: reply.Reasoning,
+		Withheld: reply.Tools > q.calls || reply.Redacted && reply.Reasoning == 0,
 	}
 	t := Turn{Reply: reply, Streamed: len(q.deltas) > 0, Thought: q.thought, Plain: speed.Plain(stream)}
 
@@ -86,9 +97,14 @@ func (r *Recording) turn(q *request, reply Reply) Turn {
 	if t.Duration = stream.End; t.Streamed {
 		t.TTFT = stream.Deltas[0].At
 	}
-	// The count of a response that was cut short is stale or missing.
+	model := r.model(q)
+	*model, r.readings[q.index] = q.known, speed.Reading{}
 	if reply.Stop == Completed {
-		t.Rate, r.models[q.model] = q.known.Measure(stream)
+		r.readings[q.index] = model.Measure(stream)
+	} else {
+		// A response that was cut short may keep the count that it began with.
+		const largestTokens = 8 // bytes, on average
+		t.Stale = reply.Output > 0 && reply.Output < q.bytes/largestTokens
 	}
 	return t
 }
@@ -104,6 +120,7 @@ func (q *request) asPiTimedIt(s speed.Stream, reply Reply) speed.Stream {
 	s.Late = s.End - sent - reply.Took
 	if sent > usualSetUp {
 		s.End, s.Deltas = s.End-sent, slices.Clone(s.Deltas)
+		s.Opened, s.Closed = max(0, s.Opened-sent), max(0, s.Closed-sent)
 		for i := range s.Deltas {
 			s.Deltas[i].At -= sent
 		}

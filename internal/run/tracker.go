@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"time"
 
 	"pi-metrics/internal/speed"
@@ -17,7 +18,7 @@ type Tracker struct {
 	next      *Recording
 	confirmed bool
 
-	models map[string]speed.Model
+	models map[string]*speed.Model
 }
 
 // Input notes a prompt that was not queued behind a run.
@@ -73,6 +74,7 @@ func (t *Tracker) Settle(at time.Duration, wall time.Time, aborted bool) *Record
 	if aborted {
 		r.endBackoff()
 	}
+	r.judge()
 	rec := r.record
 	rec.Finished, rec.Stop = wall, Completed
 	if aborted {
@@ -87,29 +89,31 @@ func (t *Tracker) Settle(at time.Duration, wall time.Time, aborted bool) *Record
 // good until the next event.
 func (t *Tracker) SoFar(at time.Duration) *Record {
 	r := t.current
+	r.judge()
 	rec := r.record
 	ahead := max(0, at-r.now())
 	rec.Elapsed += ahead
 	rec.Spans = append(rec.Spans, Span{r.Doing(), ahead})
 	rec.Live = &Live{Doing: r.Doing()}
 	if q := r.request; q != nil && len(q.deltas) > 0 {
-		rec.Live.Streaming, rec.Live.Rate = true, r.liveRate(q)
+		rec.Live.Streaming, rec.Live.Rate = true, r.model(q).Live(q.deltas)
 	}
 	return &rec
 }
 
 func (t *Tracker) begin(at time.Duration) *Recording {
 	if t.models == nil {
-		t.models = map[string]speed.Model{}
+		t.models = map[string]*speed.Model{}
 	}
 	return &Recording{began: at, models: t.models, calls: map[string]time.Duration{}}
 }
 
 // A Recording is a run in progress, on its way to becoming a Record.
 type Recording struct {
-	record Record
-	began  time.Duration
-	models map[string]speed.Model
+	record   Record
+	began    time.Duration
+	models   map[string]*speed.Model
+	readings []speed.Reading // one for each turn
 
 	request  *request // in flight
 	answered *request // that of the last turn, until its reply is saved
@@ -146,7 +150,7 @@ func (r *Recording) advance(at time.Duration) {
 // holds the others up.
 func (r *Recording) Doing() Activity {
 	switch q := r.request; {
-	case r.dialog && (q == nil || len(q.deltas) == 0): // a stream goes on behind any dialog
+	case r.dialog && (q == nil || q.doing == ""): // a stream goes on behind any dialog
 		return Dialog
 	case r.compacting:
 		return Compacting
@@ -155,7 +159,7 @@ func (r *Recording) Doing() Activity {
 	case q == nil:
 		return Other
 	}
-	return r.request.doing()
+	return cmp.Or(r.request.doing, Waiting)
 }
 
 // Dialog notes that a question to the user opened or closed.

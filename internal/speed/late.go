@@ -5,36 +5,33 @@ import (
 	"time"
 )
 
-// caughtUp undoes the client's lateness, and reports whether that took guessing.
-// The client was on time after the last long silence; from there on, its delay
-// is taken to have built up evenly.
-func (s Stream) caughtUp() (_ Stream, guessed bool) {
+// caughtUp undoes the client's lateness, and returns the relative doubt that
+// this leaves. The client was on time after the last long silence; from there
+// on, its delay is taken to have built up evenly.
+func (s Stream) caughtUp() (_ Stream, doubt float64) {
 	const prompt = 50 * time.Millisecond // a busy client is this late now and then
-	if s.Late <= prompt || s.Late >= s.End || len(s.Deltas) < 2 {
-		return s, false
+	if s.Late <= prompt || s.Late >= s.End || len(s.Deltas) == 0 {
+		return s, 0
 	}
 	s.End -= s.Late
-	last := s.Deltas[len(s.Deltas)-1].At
-	if last-s.End <= time.Duration(float64(last-s.Deltas[0].At)*maxDoubt/2) {
-		return s, false
-	}
-
-	s.Deltas = slices.Clone(s.Deltas)
 	from := len(s.Deltas) - 1
+	last := s.Deltas[from].At
+	if last <= s.End {
+		return s, 0
+	}
 	for from > 0 && (s.Deltas[from].At-s.Deltas[from-1].At <= stall || s.Deltas[from-1].At > s.End) {
 		from--
 	}
-	behind := s.Deltas[from:]
-	first, start := behind[0].At, behind[0].At
+	s.Deltas = slices.Clone(s.Deltas)
+	first := s.Deltas[from].At
+	start := min(first, s.End)
 	if from == 0 {
 		// One or two events before the first delta were held up as long as any other.
-		start -= (last - first) / time.Duration(len(behind)-1) * 3 / 2
+		start = max(0, start-(last-first)/time.Duration(len(s.Deltas))*3/2)
 	}
-	start = min(max(0, start), s.End)
-	squeeze := float64(s.End-start) / float64(max(1, last-first))
-	for i, d := range behind {
-		behind[i].At = start + time.Duration(float64(d.At-first)*squeeze)
+	for i := from; i < len(s.Deltas); i++ {
+		s.Deltas[i].At = start + seconds((s.End-start).Seconds()*float64(s.Deltas[i].At-first)/float64(max(1, last-first)))
 	}
 	// A backlog that came at once took a while to hand over, and that is all.
-	return s, from == 0 || s.End-start > shortest
+	return s, min(s.End-start, last-s.End).Seconds() / max(s.End-s.Deltas[0].At, shortest).Seconds() / 4
 }

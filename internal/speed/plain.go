@@ -3,7 +3,7 @@ package speed
 import "time"
 
 const (
-	// stall is the longest gap that is always part of generation.
+	// stall is the longest pause that is always part of generation.
 	stall = 500 * time.Millisecond
 	// burst is how many times longer than a stream the wait for it may be
 	// before the stream is taken to have been held back and sent at once.

@@ -3,8 +3,9 @@
 // A provider says how many tokens a response had, and the client sees when
 // each piece of it arrived. The two seldom describe the same stretch of time,
 // so this package picks a window of the stream and counts only the tokens made
-// inside it. Where it cannot, the result says so. It knows no provider by name,
-// has no options and reads no clock. docs/tps.md explains the method.
+// inside it. Real streams are uneven, so a response only gives evidence, and it
+// is the run that is judged. The package knows no provider by name, has no
+// options and reads no clock. docs/tps.md explains the method.
 package speed
 
 import "time"
@@ -17,7 +18,6 @@ const (
 	Text Kind = iota
 	Thinking
 	Tool
-	kinds
 )
 
 // A Delta is one non-empty piece of a streamed response.
@@ -28,24 +28,19 @@ type Delta struct {
 	Call bool // it is the first delta of a tool call
 }
 
-// An Opening is the start of a content block, and its end if that was seen.
-type Opening struct {
-	At, Until time.Duration // since the request began
-	Kind      Kind
-}
-
-// A Stream is one finished response.
+// A Stream is one response.
 type Stream struct {
 	Deltas    []Delta       // in order of time
-	Opens     []Opening     // in order of time
 	End       time.Duration // since the request began
 	Output    int64         // tokens, by the provider's count
 	Reasoning int64         // the part of Output that was reasoning; 0 if unreported
-	Calls     int           // tool calls, streamed or not
-	Redacted  bool          // some of the thinking is known not to have been streamed
+	Withheld  bool          // a tool call or some thinking is known not to have been streamed
+
+	// When the first thinking block opened and closed, or 0 if that was not seen.
+	// It may have no delta.
+	Opened, Closed time.Duration
 
 	// Late is how long after the response's true end the client came to it.
-	// A client that falls behind sees the deltas further apart than they came.
 	Late time.Duration
 }
 
@@ -56,8 +51,8 @@ type Basis uint8
 const (
 	Absent    Basis = iota
 	Floor           // all tokens over the whole request: the true rate is no lower
-	Estimated       // from a window whose token count is in doubt
-	Measured        // from a window whose rate is good to a tenth
+	Estimated       // the run holds too little evidence to promise more
+	Measured        // the run's rate is good to a tenth, and this is part of it
 )
 
 // A Rate is a number of tokens and the time in which they were made.
@@ -86,10 +81,15 @@ func (r Rate) Add(o Rate) Rate {
 	return Rate{r.Tokens + o.Tokens, r.Time + o.Time, min(r.Basis, o.Basis)}
 }
 
-// AtBest returns r with a basis no better than b.
-func (r Rate) AtBest(b Basis) Rate {
-	r.Basis = min(r.Basis, b)
-	return r
+// Join adds o to a run's rate, in which only responses on the best basis count.
+func (r Rate) Join(o Rate) Rate {
+	switch {
+	case o.Basis > r.Basis:
+		return o
+	case o.Basis < r.Basis:
+		return r
+	}
+	return r.Add(o)
 }
 
 // floor is the whole-request rate. Generation happens inside the request.

@@ -6,130 +6,157 @@ import (
 )
 
 const (
-	// plausible is how many standard deviations chance is allowed.
-	plausible = 2.5
-	// jitter is the doubt about a stretch's length that a busy client adds.
-	jitter = 7 * time.Millisecond
 	// shortest is the least time from which a rate is worth taking.
 	shortest = 100 * time.Millisecond
+	// together is how far apart a client may see deltas that were sent at once.
+	together = 10 * time.Millisecond
 )
 
-// A window is the part of a stream that is known to be generation.
-type window struct {
-	tariff  tariff
-	pace    pace
-	in, out load // what was made inside the window, and outside it
+// A step is a gap in a stream and the tokens that end it. They were made during
+// the gap, so the two enter a window together or not at all.
+type step struct {
 	time    time.Duration
-
-	gaps      int
-	stretches int           // unbroken runs of gaps
-	slip      time.Duration // the largest part of one gap that its tokens do not explain
-	silent    bool          // some gap is a silence that was taken for work
-	uneven    bool          // the pace changed across a silence, which may then have hidden work
+	silence time.Duration // the longest part of time with no delta
+	tokens  float64
+	slack   float64 // how many more tokens there may have been
+	nature  nature
 }
 
-// window chooses the gaps that were spent generating the deltas not skipped.
-func (m Model) window(deltas []Delta, skip func(Delta) bool) window {
-	list := arrivals(deltas, skip)
-	p := paceOf(list)
+// A nature is what else is known of a gap.
+type nature uint8
+
+const (
+	ordinary nature = iota
+	busy            // the model was at work, whatever it sent
+	blind           // there is no telling when the work began, or how much it was
+)
+
+func (s *step) absorb(next step) {
+	s.time += next.time
+	s.silence = max(s.silence, next.silence)
+	s.tokens += next.tokens
+	s.slack += next.slack
+	s.nature = max(s.nature, next.nature)
+}
+
+// window sums the steps that were generation. It overwrites them.
+func window(steps []step) Reading {
+	steps = arrivals(steps)
+	pace, noise := paceOf(steps)
 	// Backlogs inflate the pace, so taking some out uncovers others.
-	for range 3 {
-		if p.time == 0 {
-			break
-		}
-		list = joinBacklogs(list, p)
-		p = paceOf(list)
-	}
-	if p.time == 0 {
-		return window{}
+	for range 2 {
+		steps = withBacklogs(steps, pace)
+		pace, noise = paceOf(steps)
 	}
 
-	var all load
-	for _, a := range list {
-		all.add(a.load)
+	var r Reading
+	for i, s := range steps {
+		idle := s.time - seconds((s.tokens+s.slack)/pace)
+		sure := min(idle, s.silence) - seconds(2*noise)
+		// A server may keep its last tokens, unless they are a call, until a timer fires.
+		stopped := sure > stall && idle > s.time/3 || i == len(steps)-1 && s.slack == 0 && sure > shortest
+		switch {
+		case s.nature == blind:
+		case s.nature == ordinary && stopped:
+			r.idle += idle
+		default:
+			r.tokens += s.tokens
+			r.time += s.time
+			r.gaps++
+		}
 	}
-	// A delta holds at least one token.
-	w := window{tariff: m.tariff(min(usualToken, all.size()/all.deltas)), pace: p}
-	w.choose(list, all.mixed())
-	return w
+	if r.time < shortest || r.tokens == 0 {
+		return Reading{}
+	}
+	// A few gaps may be even by chance.
+	chance := r.time.Seconds() / math.Pow(float64(r.gaps), 1.5) / 6
+	r.noise = math.Sqrt(sq(noise) + sq(chance) + sq(together.Seconds()))
+	return r
 }
 
-// choose keeps every gap but the stalls. A silence that ends in as many tokens
-// as the pace would have made in it is a backlog, not a stall.
-func (w *window) choose(list []arrival, mixed bool) {
-	var stretch arrival
-	endStretch := func() {
-		if stretch.deltas == 0 {
-			return
+// arrivals joins the steps that reached the client together.
+func arrivals(steps []step) []step {
+	joined := steps[:0]
+	var since time.Duration
+	for i, s := range steps {
+		if since += s.time; i > 0 && since < together {
+			joined[len(joined)-1].absorb(s)
+		} else {
+			joined, since = append(joined, s), 0
 		}
-		w.in.add(stretch.load)
-		w.time += stretch.gap
-		w.stretches++
-		if w.surplus(stretch, mixed).Abs() > stretch.gap/10 {
-			w.uneven = true
-		}
-		stretch = arrival{}
 	}
-	for i, a := range list {
-		surplus := w.surplus(a, mixed)
-		if a.opener || surplus > 0 && w.mayIdle(list, i, mixed) {
-			w.out.add(a.load)
-			endStretch()
-			continue
-		}
-		if a.gap > stall && surplus < -a.gap/10 {
-			w.uneven = true
-		}
-		w.silent = w.silent || a.gap > stall
-		// Generation may have ended at any time in a last silence, unless it was
-		// for a tool call, which servers send as soon as it is whole.
-		if i == len(list)-1 && a.calls == 0 && a.gap > max(stall, 2*usualGap(list[:i])) {
-			surplus = max(surplus, a.gap/10)
-		}
-		w.slip = max(w.slip, surplus)
-		w.gaps++
-		stretch.absorb(a)
-	}
-	endStretch()
+	return joined
 }
 
-// mayIdle reports whether generation may have stopped during list[i]'s gap.
-// It did not if it went straight on to the framing of a tool call.
-func (w *window) mayIdle(list []arrival, i int, mixed bool) bool {
-	if list[i].gap > stall || i == len(list)-1 {
-		return true
+// withBacklogs joins to each wait what follows it much faster than it can have
+// been made. A backlog may come in pieces, and well after a lone first delta.
+func withBacklogs(steps []step, pace float64) []step {
+	const tooFast = 2
+	joined := steps[:0]
+	for i := 0; i < len(steps); i++ {
+		s := steps[i]
+		var ahead step
+		for j := i + 1; j < len(steps) && s.silence > shortest && steps[j].nature == ordinary; j++ {
+			if ahead.absorb(steps[j]); ahead.time > min(s.silence, time.Second) {
+				break
+			}
+			if ahead.tokens > tooFast*pace*ahead.time.Seconds() {
+				s.absorb(ahead)
+				ahead, i = step{}, j
+			}
+		}
+		joined = append(joined, s)
 	}
-	next := list[i+1]
-	return next.gap > stall && (next.opener || next.calls == 0 || w.surplus(next, mixed) > 0)
+	return joined
 }
 
-// surplus returns by how much a's gap is longer (or, if negative, shorter)
-// than its tokens can plausibly have taken.
-func (w *window) surplus(a arrival, mixed bool) time.Duration {
-	t := w.tariff
-	perSecond := w.bySize()
-	n := t.streamed(a.load)
-	relative := sq(tokenNoise)/(t.perByte*w.pace.bytes) + sq(passageNoise)
-	if mixed {
-		relative += 2 * sq(kindNoise)
+// paceOf returns the tokens per second of the steps that hold no stall, and by
+// how many seconds such a step usually misses that pace.
+func paceOf(steps []step) (pace, noise float64) {
+	longest := usualSilence(steps)
+	var t, n, ttt, ttn, tnn float64
+	for i, s := range steps {
+		// The last step is suspect, but it may be all there is.
+		if s.nature == ordinary && s.silence <= longest && (i < len(steps)-1 || t == 0) {
+			dt := s.time.Seconds()
+			t, n = t+dt, n+s.tokens
+			ttt, ttn, tnn = ttt+dt*dt*dt, ttn+dt*dt*s.tokens, tnn+dt*sq(s.tokens)
+		}
 	}
-	framing := sq(a.calls) * (sq(t.callWithByte) + sq(t.callDoubt) + sq(callNoise))
-	slack := plausible * math.Sqrt(1+sq(tokenNoise)*n+relative*sq(n)+framing+sq(perSecond*jitter.Seconds()))
-
-	off := perSecond*a.gap.Seconds() - t.tokens(a.load)
-	return seconds(math.Copysign(max(0, math.Abs(off)-slack), off) / perSecond)
+	if t == 0 || n == 0 {
+		return 0, 0
+	}
+	pace = n / t
+	return pace, math.Sqrt(max(0, ttt-2*ttn/pace+tnn/sq(pace)) / t)
 }
 
-// bySize returns tokens per second from the size of the deltas alone.
-func (w *window) bySize() float64 { return w.tariff.perByte * w.pace.bytesIn(time.Second) }
-
-// all returns everything that was streamed.
-func (w *window) all() load {
-	l := w.in
-	l.add(w.out)
-	return l
+// usualSilence returns the longest silence that cannot be a stall. It is longer
+// where most silences are long, as a slow model's or a proxy's are.
+func usualSilence(steps []step) time.Duration {
+	for limit := stall; ; limit *= 2 {
+		var votes time.Duration
+		for _, s := range steps {
+			switch {
+			case s.nature != ordinary:
+			case s.silence > limit:
+				votes -= shortest
+			default:
+				votes += min(s.time, shortest)
+			}
+		}
+		if votes >= 0 {
+			return limit
+		}
+	}
 }
 
-func (w *window) usable() bool { return w.time >= shortest && !w.uneven }
+// seconds takes what is too long for a Duration, or not a number, for an age.
+func seconds(s float64) time.Duration {
+	const age = 1e9
+	if !(s < age) {
+		s = age
+	}
+	return time.Duration(s * float64(time.Second))
+}
 
-func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+func sq(x float64) float64 { return x * x }

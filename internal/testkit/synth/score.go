@@ -1,24 +1,43 @@
 package synth
 
-import (
-	"math"
+import "pi-metrics/internal/speed"
 
-	"pi-metrics/internal/speed"
-)
-
-// Ours returns the run's {tps}, for a model not seen before.
-func (r Run) Ours() speed.Rate {
-	var (
-		model speed.Model
-		pool  speed.Pool
-	)
-	for _, s := range r.Responses {
-		var rate speed.Rate
-		rate, model = model.Measure(s)
-		pool.Add(rate)
-	}
-	return pool.Rate()
+// A Result is what pi-metrics makes of a run.
+type Result struct {
+	Run
+	Ours     speed.Rate // the run's {tps}
+	Measured int64      // the output of the responses that reports count as measured
 }
+
+// Measure returns the results of the runs whose rate is known. What is learned
+// of a model carries over to the later runs of the same session.
+func Measure(runs ...Run) (results []Result) {
+	models := map[[2]string]*speed.Model{}
+	for _, run := range runs {
+		key := [2]string{run.Session, run.Model}
+		if models[key] == nil || run.Session == "" {
+			models[key] = new(speed.Model)
+		}
+		var readings []speed.Reading
+		for _, s := range run.Responses {
+			readings = append(readings, models[key].Measure(s))
+		}
+		result := Result{Run: run}
+		for i, rate := range speed.Judge(readings) {
+			result.Ours = result.Ours.Join(rate)
+			if rate.Basis == speed.Measured {
+				result.Measured += run.Responses[i].Output
+			}
+		}
+		if run.Low > 0 {
+			results = append(results, result)
+		}
+	}
+	return results
+}
+
+// Error returns how far a figure lies outside the run's bounds, as a fraction of the nearer.
+func (r Run) Error(perSecond float64) float64 { return max(0, 1-perSecond/r.Low, perSecond/r.High-1) }
 
 // Formulas are the usual other ways to find a response's rate.
 var Formulas = [...]struct {
@@ -41,7 +60,7 @@ func wholeRequest(s speed.Stream) speed.Rate {
 	return speed.Rate{Tokens: float64(s.Output), Time: s.End, Basis: speed.Floor}
 }
 
-// A Score gathers errors, each as a fraction of the true rate.
+// A Score gathers the errors of runs.
 type Score struct {
 	Runs   int
 	Marked int     // figures with ≈
@@ -49,24 +68,28 @@ type Score struct {
 	Broken int     // figures without ≈ that are not within 10%
 	Worst  float64 // our largest error
 
+	Output, Measured int64 // tokens in all responses, and in those that count as measured
+
 	ours   float64
 	others [len(Formulas)]float64
 }
 
 // Add scores one run.
-func (s *Score) Add(r Run) {
-	errorOf := func(rate speed.Rate) float64 { return math.Abs(rate.PerSecond()/r.Rate - 1) }
-	ours := r.Ours()
-	miss := errorOf(ours)
+func (s *Score) Add(r Result) {
+	miss := r.Error(r.Ours.PerSecond())
+	s.Measured += r.Measured
+	for _, stream := range r.Responses {
+		s.Output += stream.Output
+	}
 	s.Runs++
 	s.ours += miss
 	s.Worst = max(s.Worst, miss)
-	if ours.Basis < speed.Measured {
+	if r.Ours.Basis < speed.Measured {
 		s.Marked++
 	}
 	if miss <= 0.10 {
 		s.Within++
-	} else if ours.Basis == speed.Measured {
+	} else if r.Ours.Basis == speed.Measured {
 		s.Broken++
 	}
 	for i, f := range Formulas {
@@ -74,7 +97,7 @@ func (s *Score) Add(r Run) {
 		for _, stream := range r.Responses {
 			sum = sum.Add(f.Rate(stream))
 		}
-		s.others[i] += errorOf(sum)
+		s.others[i] += r.Error(sum.PerSecond())
 	}
 }
 

@@ -8,9 +8,7 @@ import (
 
 // A Shape is a family of runs. Its constants vary with the seed.
 type Shape struct {
-	Name string
-	// Blind says that the stream does not hold enough to find the rate.
-	Blind  bool
+	Name   string
 	traits []trait
 }
 
@@ -18,10 +16,20 @@ type Shape struct {
 type trait func(*scene)
 
 func shape(name string, traits ...trait) Shape { return Shape{Name: name, traits: traits} }
-func blind(name string, traits ...trait) Shape { return Shape{name, true, traits} }
 
-// Shapes lists every shape.
+// Shapes lists every shape. The first ones follow recordings of hosted models,
+// and each of the others has one trouble alone.
 var Shapes = []Shape{
+	shape("claude-answer", claude, answer),
+	shape("claude-coding", claude, coding(summarized)),
+	shape("claude-counted", claude, counted, coding(summarized)),
+	shape("claude-omitted", claude, coding(omitted)),
+	shape("claude-held-calls", claude, coding(summarized), over(heldCalls)),
+	shape("gpt-responses", gpt, counted, coding(omitted)),
+	shape("gpt-gateway", gpt, coding(unseen), over(silences), over(sometimes(heldWhole))),
+	shape("deepseek-gateway", deepseek, coding(streamed), over(bursts)),
+	shape("gemini-answer", gemini, answer),
+	shape("gemini-calls", gemini, wholeCalls),
 	shape("steady"),
 	shape("very-fast", veryFast),
 	shape("slow-local", slowLocal),
@@ -41,10 +49,10 @@ var Shapes = []Shape{
 	shape("text-then-tool-calls", textThenCalls),
 	shape("buffered-tool-call", textThenCalls, over(heldCalls)),
 	shape("mixture", mixture),
-	blind("summarized-no-count", summarizedReasoning, uncounted),
-	blind("hidden-no-count", hiddenReasoning, uncounted),
-	blind("lone-tool-call", loneCall),
-	blind("all-at-once", over(heldWhole)),
+	shape("summarized-no-count", summarizedReasoning, uncounted),
+	shape("hidden-no-count", hiddenReasoning, uncounted),
+	shape("lone-tool-call", loneCall),
+	shape("all-at-once", over(heldWhole)),
 }
 
 func veryFast(s *scene) {

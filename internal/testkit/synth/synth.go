@@ -4,6 +4,7 @@
 package synth
 
 import (
+	"cmp"
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
@@ -12,11 +13,12 @@ import (
 	"pi-metrics/internal/speed"
 )
 
-// A Run is the responses to one prompt, all generated at Rate tokens a second.
+// A Run is the responses to one prompt.
 type Run struct {
-	Shape     string
-	Rate      float64
-	Responses []speed.Stream
+	Shape          string
+	Session, Model string  // empty for a model that has not been seen before
+	Low, High      float64 // bounds on the true rate, or 0 if nothing is known of it
+	Responses      []speed.Stream
 }
 
 // A part is a stretch of a response's tokens.
@@ -25,6 +27,8 @@ type part struct {
 	tokens int
 	hidden bool    // generated and counted, but never streamed
 	pace   float64 // for a summary: not generated or counted, and streamed at this multiple of the rate
+	block  bool    // hidden thinking whose block opens and closes on time
+	bursts bool    // and of which a summary comes in bursts
 }
 
 // A scene is every constant of one simulated run.
@@ -36,10 +40,15 @@ type scene struct {
 	framing   int
 	counted   bool // reasoning tokens are reported
 	latency   float64
-	pause     float64 // seconds for which generation stops, once
-	tail      float64 // seconds from the last token to the end of the response
+	pause     float64    // seconds for which generation stops, once
+	tail      float64    // seconds from the last token to the end of the response
+	wobble    float64    // by what share the pace varies from passage to passage
+	code      float64    // by what share tool calls come faster
+	cadence   [2]float64 // the least and most seconds between a server's chunks, if it sends on a timer
 	responses [][]part
 	network   []func(*scene, []timed)
+
+	made, worked float64 // tokens and seconds so far
 }
 
 // timed is a delta whose time is in seconds.
@@ -74,15 +83,19 @@ func Generate(shape Shape, seed uint64) Run {
 		s.responses = [][]part{{{tokens: s.lasting(1.5, 4)}}}
 	}
 
-	run := Run{Shape: shape.Name, Rate: s.rate}
+	run := Run{Shape: shape.Name}
 	for _, parts := range s.responses {
 		run.Responses = append(run.Responses, s.respond(parts))
 	}
+	run.Low, run.High = s.made/s.worked, s.made/s.worked
 	return run
 }
 
 func (s *scene) respond(parts []part) speed.Stream {
 	stream, deltas, done := s.generate(parts)
+	if s.cadence[0] > 0 {
+		deltas = s.onTimer(deltas)
+	}
 	for _, disturb := range s.network {
 		disturb(s, deltas)
 	}
@@ -104,41 +117,86 @@ func (s *scene) respond(parts []part) speed.Stream {
 	return stream
 }
 
-// generate returns the counts, the deltas as the server sends them, and the
-// time of the last token.
+// generate returns the counts, the deltas as the model makes them, and the time of the last token.
 func (s *scene) generate(parts []part) (stream speed.Stream, deltas []timed, clock float64) {
 	clock = s.latency * s.between(0.8, 1.2)
-	last := len(parts) - 1
-	pauseAt := int(float64(parts[last].tokens) * s.between(0.2, 0.8))
 	for i, p := range parts {
-		step := 1 / s.rate
-		if p.pace > 0 {
-			step /= p.pace
-		} else {
+		began, pause := clock, 0.0
+		if i == len(parts)-1 {
+			pause = s.pause
+		}
+		var made []timed
+		made, clock = s.write(p, clock, pause)
+		if p.pace == 0 {
 			stream.Output += int64(p.tokens)
 			if p.kind == speed.Thinking && s.counted {
 				stream.Reasoning += int64(p.tokens)
 			}
+			s.made, s.worked = s.made+float64(p.tokens), s.worked+clock-began-pause
 		}
-		if p.hidden {
-			clock += float64(p.tokens) * step
-			continue
+		if p.block {
+			stream.Opened, stream.Closed = duration(began), duration(clock)
 		}
-		if p.kind == speed.Tool {
-			stream.Calls++
-		}
-		for sent := 0; sent < p.tokens; {
-			n := min(s.count(s.chunk[0], s.chunk[1]), p.tokens-sent)
-			if i == last && sent <= pauseAt && pauseAt < sent+n {
-				clock += s.pause
-			}
-			clock += float64(n) * step
-			d := speed.Delta{Kind: p.kind, Size: s.bytes(p.kind, n), Call: p.kind == speed.Tool && sent == 0}
-			deltas = append(deltas, timed{clock + step*s.between(-0.15, 0.15), d})
-			sent += n
+		if p.bursts {
+			deltas = append(deltas, s.summary(began, clock)...)
+		} else if !p.hidden {
+			deltas = append(deltas, made...)
 		}
 	}
 	return stream, deltas, clock
+}
+
+// write makes a part from the time clock on, with one pause, and returns when it was done.
+func (s *scene) write(p part, clock, pause float64) (deltas []timed, done float64) {
+	const passage = 20 // tokens
+	usual := 1 / s.rate / cmp.Or(p.pace, 1)
+	if p.kind == speed.Tool {
+		usual /= 1 + s.code
+	}
+	step, pauseAt := usual, int(float64(p.tokens)*s.between(0.2, 0.8))
+	for sent := 0; sent < p.tokens; {
+		n := min(s.count(s.chunk[0], s.chunk[1]), p.tokens-sent)
+		if sent%passage < n {
+			step = usual * s.between(1-s.wobble, 1+s.wobble)
+		}
+		if sent <= pauseAt && pauseAt < sent+n {
+			clock += pause
+		}
+		clock += float64(n) * step
+		d := speed.Delta{Kind: p.kind, Size: s.bytes(p.kind, n), Call: p.kind == speed.Tool && sent == 0}
+		deltas = append(deltas, timed{clock + step*s.between(-0.15, 0.15), d})
+		sent += n
+	}
+	return deltas, clock
+}
+
+// summary returns what is shown of thinking between two times: a start at once,
+// and then quick bursts between silences.
+func (s *scene) summary(from, to float64) (deltas []timed) {
+	for at, left := from, s.count(4, 9); at < to; left-- {
+		deltas = append(deltas, timed{at, speed.Delta{Kind: speed.Thinking, Size: s.bytes(speed.Thinking, s.count(2, 25))}})
+		if at += s.between(0.1, 0.3); left == 0 {
+			at, left = at+s.between(2, 7), s.count(4, 9)
+		}
+	}
+	return deltas
+}
+
+// onTimer sends each block's first delta at once, and the rest in chunks.
+func (s *scene) onTimer(deltas []timed) (chunks []timed) {
+	var due float64
+	period := s.between(s.cadence[0], s.cadence[1])
+	for i, d := range deltas {
+		switch last := len(chunks) - 1; {
+		case i == 0 || d.Call || d.Kind != deltas[i-1].Kind:
+			chunks, due = append(chunks, d), 0
+		case d.at > due:
+			chunks, due = append(chunks, d), d.at+period*s.between(0.8, 1.2)
+		default:
+			chunks[last].at, chunks[last].Size = d.at, chunks[last].Size+d.Size
+		}
+	}
+	return chunks
 }
 
 func (s *scene) bytes(kind speed.Kind, tokens int) int32 {
