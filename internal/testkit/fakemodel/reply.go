@@ -9,6 +9,8 @@ import (
 	"pi-metrics/internal/usage"
 )
 
+const tokenSize = 4 // bytes
+
 // A Reply is one response. Times count from the request's arrival.
 type Reply struct {
 	Status int // if set, the request fails with this HTTP status
@@ -20,7 +22,7 @@ type Reply struct {
 	step time.Duration // between tokens
 }
 
-// A Chunk is one delta.
+// A Chunk is one delta. One with no text only keeps its block open at that time.
 type Chunk struct {
 	At   time.Duration
 	Kind speed.Kind
@@ -37,7 +39,7 @@ func After(wait time.Duration, rate float64) Reply {
 
 // Say returns a reply of the given number of tokens.
 func Say(wait time.Duration, tokens int, rate float64) Reply {
-	return After(wait, rate).Write(filler(4 * tokens))
+	return After(wait, rate).Write(filler(tokenSize * tokens))
 }
 
 // Think adds reasoning.
@@ -46,6 +48,47 @@ func (r Reply) Think(text string) Reply {
 	r = r.add(speed.Thinking, "", text)
 	r.Usage.Reasoning += r.Usage.Output - before
 	return r
+}
+
+// Ponder adds reasoning that is counted and not streamed. The pieces of its
+// summary, if any, come evenly while its block is open.
+func (r Reply) Ponder(tokens int, summary ...string) Reply {
+	length := time.Duration(tokens) * r.step
+	r.Chunks = append(slices.Clone(r.Chunks), Chunk{At: r.End, Kind: speed.Thinking})
+	for i, text := range summary {
+		at := r.End + length*time.Duration(i+1)/time.Duration(len(summary))
+		r.Chunks = append(r.Chunks, Chunk{At: at, Kind: speed.Thinking, Text: text})
+	}
+	r.End += length
+	r.Chunks = append(r.Chunks, Chunk{At: r.End, Kind: speed.Thinking})
+	r.Usage.Output += int64(tokens)
+	r.Usage.Reasoning += int64(tokens)
+	return r
+}
+
+// InChunks sends the first token of each block at once, and then n to a delta.
+func (r Reply) InChunks(n int) Reply {
+	var (
+		chunks []Chunk
+		room   int
+	)
+	for i, c := range r.Chunks {
+		switch last := len(chunks) - 1; {
+		case r.opens(i) || len(c.Text) > tokenSize || c.Text == "":
+			chunks, room = append(chunks, c), 0
+		case room == 0:
+			chunks, room = append(chunks, c), n-1
+		default:
+			chunks[last].At, chunks[last].Text, room = c.At, chunks[last].Text+c.Text, room-1
+		}
+	}
+	r.Chunks = chunks
+	return r
+}
+
+// opens reports whether a block begins at the ith chunk.
+func (r Reply) opens(i int) bool {
+	return i == 0 || r.Chunks[i].Kind != r.Chunks[i-1].Kind || r.Chunks[i].Tool != ""
 }
 
 // Write adds text.
@@ -73,7 +116,7 @@ func (r Reply) WithCache(tokens int64) Reply {
 
 func (r Reply) add(kind speed.Kind, tool, ascii string) Reply {
 	r.Chunks = slices.Clone(r.Chunks)
-	for token := range slices.Chunk([]byte(ascii), 4) {
+	for token := range slices.Chunk([]byte(ascii), tokenSize) {
 		r.End += r.step
 		r.Usage.Output++
 		r.Chunks = append(r.Chunks, Chunk{r.End, kind, string(token), tool})
@@ -105,6 +148,10 @@ func Play(s speed.Stream) Reply {
 			text, tool = text[len(piece):], ""
 		}
 		deltas = deltas[n:]
+	}
+	if answer := slices.IndexFunc(r.Chunks, func(c Chunk) bool { return c.Kind != speed.Thinking }); s.Opened > 0 && answer >= 0 {
+		r.Chunks = slices.Insert(r.Chunks, answer, Chunk{At: s.Closed, Kind: speed.Thinking})
+		r.Chunks = slices.Insert(r.Chunks, 0, Chunk{At: s.Opened, Kind: speed.Thinking})
 	}
 	return r
 }

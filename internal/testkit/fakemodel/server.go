@@ -1,17 +1,21 @@
-// Package fakemodel is a model server that follows a script. It streams OpenAI
-// chat completions on loopback, each piece at a set time.
+// Package fakemodel is a model server that follows a script. It streams on
+// loopback, each piece at a set time, in the protocol that the request's path
+// names: OpenAI's chat completions or Responses, Anthropic's Messages, or Google's.
 package fakemodel
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
-	"pi-metrics/internal/speed"
+	"pi-metrics/internal/usage"
 )
 
 // A Request is what a script may know of a request.
@@ -40,18 +44,20 @@ func Start(script Script) *httptest.Server {
 	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		began := time.Now()
 		var body struct {
-			Messages []struct{ Role string }
-			Tools    []any
+			Messages, Input, Contents []json.RawMessage
+			Tools                     []any
 		}
-		if err := json.NewDecoder(r.Body).Decode(&body); err != nil || len(body.Messages) == 0 {
+		err := json.NewDecoder(r.Body).Decode(&body)
+		messages := slices.Concat(body.Messages, body.Input, body.Contents)
+		if err != nil || len(messages) == 0 {
 			http.Error(w, "not a chat request", http.StatusBadRequest)
 			return
 		}
-		request := Request{AfterTool: body.Messages[len(body.Messages)-1].Role == "tool", Summary: len(body.Tools) == 0}
+		request := Request{AfterTool: toolResult.Match(messages[len(messages)-1]), Summary: len(body.Tools) == 0}
 		if !request.Summary {
 			request.Number = int(count.Add(1)) - 1
 		}
-		script(request).serve(w, func(at time.Duration) bool {
+		script(request).serve(w, protocolOf(r.URL.Path, events{w}), func(at time.Duration) bool {
 			wait := time.Until(began.Add(at))
 			if wait <= 0 {
 				return true
@@ -67,58 +73,74 @@ func Start(script Script) *httptest.Server {
 	}))
 }
 
-type object = map[string]any
+// toolResult finds a tool's result in a message of any of the protocols.
+var toolResult = regexp.MustCompile(`"role":"tool"|"type":"(tool_result|function_call_output)"|"functionResponse":`)
+
+// A protocol writes one response. Its blocks follow one another.
+type protocol interface {
+	begin(u usage.Usage)
+	open(c Chunk)
+	delta(c Chunk)
+	shut()
+	end(u usage.Usage)
+}
+
+func protocolOf(path string, out events) protocol {
+	switch {
+	case strings.HasSuffix(path, "/messages"):
+		return &anthropic{events: out}
+	case strings.HasSuffix(path, "/responses"):
+		return &responses{events: out}
+	case strings.HasSuffix(path, ":streamGenerateContent"):
+		return &google{events: out}
+	}
+	return &completions{events: out}
+}
 
 // serve writes the reply. reach waits for a time, and reports whether the client is still there.
-func (r Reply) serve(w http.ResponseWriter, reach func(time.Duration) bool) {
+func (r Reply) serve(w http.ResponseWriter, p protocol, reach func(time.Duration) bool) {
 	if r.Status != 0 {
 		w.WriteHeader(r.Status)
 		_ = json.NewEncoder(w).Encode(object{"error": object{"message": http.StatusText(r.Status)}})
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	id := rand.Text()
-	send := func(chunk object) {
-		chunk["id"] = id
-		data, _ := json.Marshal(chunk)
-		fmt.Fprintf(w, "data: %s\n\n", data)
-	}
-
-	calls, finish := 0, "stop"
-	for _, c := range r.Chunks {
+	p.begin(r.Usage)
+	for i, c := range r.Chunks {
 		if !reach(c.At) {
 			return
 		}
-		delta := object{"content": c.Text}
-		if c.Kind == speed.Thinking {
-			delta = object{"reasoning_content": c.Text}
+		if r.opens(i) {
+			p.open(c)
 		}
-		if c.Kind == speed.Tool {
-			call := object{"index": calls - 1, "function": object{"arguments": c.Text}}
-			if c.Tool != "" {
-				call = object{"index": calls, "id": rand.Text(), "function": object{"name": c.Tool, "arguments": c.Text}}
-				calls, finish = calls+1, "tool_calls"
-			}
-			delta = object{"tool_calls": []object{call}}
+		if c.Text != "" {
+			p.delta(c)
 		}
-		send(object{"choices": []object{{"delta": delta}}})
-	}
-	if !reach(r.End) {
-		return
-	}
-	if r.Breaks {
-		send(object{"error": object{"message": "503 Service Unavailable"}})
-		return
-	}
-	last := object{"choices": []object{{"delta": object{}, "finish_reason": finish}}}
-	if u := r.Usage; u.Counted() {
-		last["usage"] = object{
-			"prompt_tokens":             u.Prompt(),
-			"completion_tokens":         u.Output,
-			"prompt_tokens_details":     object{"cached_tokens": u.CacheRead, "cache_write_tokens": u.CacheWrite},
-			"completion_tokens_details": object{"reasoning_tokens": u.Reasoning},
+		if i == len(r.Chunks)-1 || r.opens(i+1) {
+			p.shut()
 		}
 	}
-	send(last)
-	fmt.Fprint(w, "data: [DONE]\n\n")
+	switch {
+	case !reach(r.End):
+	case r.Breaks:
+		events{w}.send(object{"error": object{"message": "503 Service Unavailable"}})
+	default:
+		p.end(r.Usage)
+	}
+}
+
+type object = map[string]any
+
+// events writes server-sent events.
+type events struct{ w io.Writer }
+
+func (e events) send(event object) {
+	data, _ := json.Marshal(event) // only a script's malformed arguments can fail
+	fmt.Fprintf(e.w, "data: %s\n\n", data)
+}
+
+func (e events) sendAs(name string, event object) {
+	event["type"] = name
+	fmt.Fprintf(e.w, "event: %s\n", name)
+	e.send(event)
 }

@@ -1,0 +1,46 @@
+package fakemodel
+
+import (
+	"crypto/rand"
+	"encoding/json"
+
+	"pi-metrics/internal/speed"
+	"pi-metrics/internal/usage"
+)
+
+// google is Google's API, which sends a tool call only when it is whole.
+type google struct {
+	events
+	id, tool  string
+	arguments json.RawMessage
+}
+
+func (p *google) begin(usage.Usage) { p.id = rand.Text() }
+func (p *google) open(c Chunk)      { p.tool, p.arguments = c.Tool, nil }
+
+func (p *google) delta(c Chunk) {
+	if c.Kind == speed.Tool {
+		p.arguments = append(p.arguments, c.Text...)
+	} else {
+		p.sendPart(object{"text": c.Text, "thought": c.Kind == speed.Thinking})
+	}
+}
+
+func (p *google) shut() {
+	if p.tool != "" {
+		p.sendPart(object{"functionCall": object{"name": p.tool, "args": p.arguments}})
+	}
+}
+
+func (p *google) sendPart(part object) {
+	p.send(object{"responseId": p.id, "candidates": []object{{"content": object{"role": "model", "parts": []object{part}}}}})
+}
+
+func (p *google) end(u usage.Usage) {
+	p.send(object{"responseId": p.id, "candidates": []object{{"finishReason": "STOP"}}, "usageMetadata": object{
+		"promptTokenCount":        u.Prompt(),
+		"cachedContentTokenCount": u.CacheRead,
+		"candidatesTokenCount":    u.Output - u.Reasoning,
+		"thoughtsTokenCount":      u.Reasoning,
+	}})
+}
