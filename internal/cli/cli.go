@@ -76,17 +76,18 @@ type asker struct {
 
 func newRoot(a *asker) *cobra.Command {
 	root := a.reportCommand("pi-metrics [GROUPING...]")
-	root.Long, root.Example, root.Version = about+"\n\n"+groupingsHelp(), examples, a.Version
+	root.Long, root.Example = about+"\n\n"+groupingsHelp(), examples
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetOut(a.Out)
 	root.SetErr(io.Discard)
 	root.AddCommand(a.reportCommand("report [GROUPING...]"), a.sessionCommand(), a.lastCommand(), a.importCommand(), a.placeholdersCommand())
-	root.AddCommand(&cobra.Command{Use: "version", Hidden: true, RunE: func(*cobra.Command, []string) error { return a.print("pi-metrics " + a.Version + "\n") }})
-	for _, c := range root.Commands() {
-		c.Version = a.Version
-	}
+	version := func(*cobra.Command, []string) error { return a.print("pi-metrics " + a.Version + "\n") }
+	root.AddCommand(&cobra.Command{Use: "version", Hidden: true, RunE: version})
 	root.CompletionOptions.DisableDefaultCmd = a.Pi != nil
-	root.SetVersionTemplate("pi-metrics " + a.Version + "\n")
+	// Not cobra's own flag: any use of its templates makes the linker keep every
+	// method, which adds 3 MB to the program and 2 MB to its memory beside Pi.
+	errVersion := errors.New("the version was asked for")
+	root.PersistentFlags().BoolFuncP("version", "v", "print the version", func(string) error { return errVersion })
 	root.PersistentFlags().StringVar(&a.agentDir, "agent-dir", "", "Pi's agent directory `DIR`, if not ~/.pi/agent")
 	_ = root.MarkPersistentFlagDirname("agent-dir")
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
@@ -96,7 +97,12 @@ func newRoot(a *asker) *cobra.Command {
 		}
 		return pflag.NormalizedName(name)
 	})
-	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error { return withExample(c, err) })
+	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		if errors.Is(err, errVersion) {
+			return version(c, nil)
+		}
+		return withExample(c, err)
+	})
 	return root
 }
 
