@@ -85,7 +85,8 @@ func TestInstallFromGit(t *testing.T) {
 func TestMakeInstall(t *testing.T) {
 	w := newWorld(t, plain)
 	bin := filepath.Join(w.Dir, "go", "bin")
-	out := w.output(w.building(w.Command("make", "-C", root, "-o", "build", "install", "GO_BIN="+bin)))
+	// Neither the program nor node_modules may be made anew while other tests use them.
+	out := w.output(w.building(w.Command("make", "-C", root, "-o", "build", "MAKE=true", "install", "GO_BIN="+bin)))
 	w.worksAsInstalled()
 
 	advice := out[strings.LastIndex(out, "export PATH"):]
