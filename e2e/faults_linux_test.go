@@ -260,7 +260,7 @@ func TestLoadedTwiceInAnUnusualDirectory(t *testing.T) {
 	w.nextRunIsRight(1)
 	w.program()
 	w.enter("/metrics")
-	w.await(`total +1 +1K`, 1)
+	w.await(`\$0.0045 in 1 run`, 1)
 }
 
 func TestAnotherExtensionThatIsSlowAndSetsTheMessage(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,13 +25,17 @@ var parts = map[string]func() error{
 
 var (
 	chosen = flag.String("parts", "delta,turn,print,start,line,memory", "what to measure, with commas between")
-	ours   = flag.String("package", pitest.Root(), "the built `directory` to measure")
+	ours   = flag.String("package", pitest.Root(), "the absolute `path` of the built package to measure")
 	scale  = flag.Int("scale", 1, "multiplies the number of pairs")
 )
 
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
+	// Without its program, the adapter would cost next to nothing.
+	if _, err := os.Stat(program()); err != nil {
+		log.Fatalf(`%v. Run "make build".`, err)
+	}
 	fmt.Print("\nWhat Pi feels (medians)\n\n")
 	row("", "Empty", "Ours", "")
 	for name := range strings.SplitSeq(*chosen, ",") {
@@ -49,3 +54,5 @@ func row(what, empty, ours, remark string) {
 }
 
 func extension(name string) string { return filepath.Join(pitest.Root(), "dev", "overhead", name) }
+
+func program() string { return filepath.Join(*ours, "bin", "pi-metrics") }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"strings"
 
 	"pi-metrics/internal/testkit/pitest"
@@ -20,11 +19,11 @@ func manyRuns() error { return withHome(atOnce, playAdapter) }
 func playAdapter(home *pitest.Home) error {
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
 	defer collector.Close()
-	program := home.Command(filepath.Join(*ours, "bin", "pi-metrics"), "serve")
-	program.Env = append(program.Env, "OTEL_EXPORTER_OTLP_ENDPOINT="+collector.URL)
-	in, inErr := program.StdinPipe()
-	out, outErr := program.StdoutPipe()
-	if err := errors.Join(inErr, outErr, home.WriteJSON("pi-metrics.json", pitest.Object{"otlp": true}), program.Start()); err != nil {
+	serve := home.Command(program(), "serve")
+	serve.Env = append(serve.Env, "OTEL_EXPORTER_OTLP_ENDPOINT="+collector.URL)
+	in, inErr := serve.StdinPipe()
+	out, outErr := serve.StdoutPipe()
+	if err := errors.Join(inErr, outErr, home.WriteJSON("pi-metrics.json", pitest.Object{"otlp": true}), serve.Start()); err != nil {
 		return err
 	}
 
@@ -47,9 +46,9 @@ func playAdapter(home *pitest.Home) error {
 			continue
 		}
 		if run == 1000 || run == 10_000 {
-			row(fmt.Sprintf("Our process: memory after %d runs", run), "", pitest.Memory(program.Process.Pid, "VmRSS"),
-				"export on; at most "+pitest.Memory(program.Process.Pid, "VmHWM"))
+			row(fmt.Sprintf("Our process: memory after %d runs", run), "", pitest.Memory(serve.Process.Pid, "VmRSS"),
+				"export on; at most "+pitest.Memory(serve.Process.Pid, "VmHWM"))
 		}
 	}
-	return errors.Join(in.Close(), program.Wait())
+	return errors.Join(in.Close(), serve.Wait())
 }

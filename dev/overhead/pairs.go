@@ -31,12 +31,11 @@ func compare(what string, pairs int, unit time.Duration, once func(extension str
 
 	base := median(times[0])
 	in := func(d time.Duration) string {
-		return fmt.Sprintf("%.1f %s", float64(d)/float64(unit), unit.String()[1:])
+		return fmt.Sprintf("%.2f %s", float64(d)/float64(unit), unit.String()[1:])
 	}
-	percent := func(d time.Duration) string { return fmt.Sprintf("%+.1f%%", 100*float64(d)/float64(base)) }
 	low, high := medianBounds(extra)
-	row(what, in(base), in(median(times[1])),
-		fmt.Sprintf("%s within %d pairs (%s to %s)", percent(median(extra)), len(extra), percent(low), percent(high)))
+	row(what, in(base), in(median(times[1])), fmt.Sprintf("%s more (%+.1f%%) within %d pairs; from %s to %s",
+		in(median(extra)), 100*float64(median(extra))/float64(base), len(extra), in(low), in(high)))
 	return nil
 }
 

@@ -46,7 +46,7 @@ func perTurn() error {
 		}
 		for _, entries := range []int{100, 20_000} {
 			file, text := filepath.Join(home.Dir, "long.jsonl"), longSession(home.Project, entries)
-			err := compare(fmt.Sprintf("A turn at %d entries", entries), 9, time.Millisecond, func(extension string) (time.Duration, error) {
+			err := compare(fmt.Sprintf("A turn at %d entries", entries), 15, time.Millisecond, func(extension string) (time.Duration, error) {
 				if err := os.WriteFile(file, text, 0o600); err != nil {
 					return 0, err
 				}
