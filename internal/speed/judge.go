@@ -43,10 +43,6 @@ func (r Reading) doubt() float64 {
 	return math.Hypot(r.noise, r.bias) / max(r.time, shortest).Seconds()
 }
 
-func (r Reading) slowerThan(perSecond float64) bool {
-	return r.gaps > 0 && r.perSecond() < perSecond*(1-promise/2)
-}
-
 // Judge returns the rate of each of a run's responses. Joined, they are the run's.
 func Judge(readings []Reading) []Rate {
 	var (
@@ -81,7 +77,7 @@ func Judge(readings []Reading) []Rate {
 			rate = r.rate(Measured)
 		case r.gaps > 0:
 			rate = r.rate(Estimated)
-		case sound || rate.Basis == Absent:
+		case rate.Basis == Absent:
 		case r.model.fit.PerSecond > 0 && r.model.fit.Doubt <= vague:
 			rate = Rate{rate.Tokens, min(rate.Time, seconds(rate.Tokens/r.model.fit.PerSecond)), Estimated}
 		case lacking:
@@ -98,5 +94,5 @@ func (r Rate) speaksFor(floor Rate) bool {
 		ample     = 200 // tokens that are a fair sample of any run
 		fairShare = 0.05
 	)
-	return r.Basis != Absent && r.Tokens >= min(ample, floor.Tokens*fairShare) && floor.PerSecond() <= r.PerSecond()*(1+promise)
+	return r.Tokens >= min(ample, floor.Tokens*fairShare) && floor.PerSecond() <= r.PerSecond()*(1+promise)
 }

@@ -9,8 +9,7 @@ import (
 // this leaves. The client was on time after the last long silence; from there
 // on, its delay is taken to have built up evenly.
 func (s Stream) caughtUp() (_ Stream, doubt float64) {
-	const prompt = 50 * time.Millisecond // a busy client is this late now and then
-	if s.Late <= prompt || s.Late >= s.End || len(s.Deltas) == 0 {
+	if s.Late <= 0 || s.Late >= s.End || len(s.Deltas) == 0 {
 		return s, 0
 	}
 	s.End -= s.Late
@@ -27,7 +26,7 @@ func (s Stream) caughtUp() (_ Stream, doubt float64) {
 	start := min(first, s.End)
 	if from == 0 {
 		// One or two events before the first delta were held up as long as any other.
-		start = max(0, start-(last-first)/time.Duration(len(s.Deltas))*3/2)
+		start = max(0, start-min(last-s.End, (last-first)/time.Duration(len(s.Deltas))*3/2))
 	}
 	for i := from; i < len(s.Deltas); i++ {
 		s.Deltas[i].At = start + seconds((s.End-start).Seconds()*float64(s.Deltas[i].At-first)/float64(max(1, last-first)))

@@ -1,12 +1,6 @@
 package speed
 
-import (
-	"math"
-	"time"
-)
-
-// sizeDoubt is the relative error of tokens that were guessed from bytes.
-const sizeDoubt = 0.2
+import "time"
 
 // A Model is what one model's responses have shown. The zero value knows nothing.
 type Model struct {
@@ -29,16 +23,17 @@ func (m *Model) Measure(s Stream) Reading {
 	m.samples = append(m.samples[max(0, len(m.samples)-remembered):], Sample{s.Output, s.End})
 	m.fit, _ = FromDurations(m.samples)
 
+	const nearly = 1 - promise/2
 	r, learned := s.read(m.account(s, true))
-	if !m.single && r.slowerThan(s.least(r)) {
+	if !m.single && r.perSecond() < s.floorBetween(r)*nearly {
 		r, learned = s.read(m.account(s, false)) // the deltas were small, and yet held several tokens
 	}
 	if suspect == 0 {
 		m.prices = learned
 	}
 	// A brief, quick stream after a long wait was probably held back.
-	heldBack := r.time < time.Second && r.perSecond() >= s.least(r)*burst*max(r.time, 2*shortest).Seconds()
-	if heldBack || r.slowerThan(floor.PerSecond()) {
+	heldBack := r.time < time.Second && r.perSecond() >= s.floorBetween(r)*burst*max(r.time, 2*shortest).Seconds()
+	if heldBack || r.perSecond() < floor.PerSecond()*nearly {
 		r = Reading{}
 	}
 	r.bias += (late + suspect) * r.time.Seconds()
@@ -46,121 +41,53 @@ func (m *Model) Measure(s Stream) Reading {
 	return r
 }
 
-// recount puts reasoning into the output if the provider left it out, and
-// forgets reasoning that was streamed in full. suspect is the relative error if
-// the first cannot be settled.
-func (m *Model) recount(s Stream) (_ Stream, suspect float64) {
-	answer, all := s.loads()
-	if s.Reasoning <= 0 || answer.deltas == 0 {
-		return s, 0
-	}
-	t := m.prices.tariff()
-	output, rest, seen := float64(s.Output), float64(s.Output-s.Reasoning), t.of(answer)
-	if m.singleTokens(answer) || answer.deltas > rest*(1-promise/2) {
-		seen = answer.deltas
-	}
-	m.apart = m.apart || rest < 0
-	switch nearerOutput := sq(seen) > output*rest; {
-	case m.apart, nearerOutput && (answer.deltas > rest || seen > rest*(1+2*sizeDoubt)):
-		s.Output += s.Reasoning
-	case nearerOutput:
-		suspect = 1 - rest/output
-	}
-	if shown := max(t.of(all)-t.of(answer), all.deltas-answer.deltas); shown*(1+sizeDoubt) >= float64(s.Reasoning) {
-		s.Reasoning = 0
-	}
-	return s, suspect
-}
-
-// An account says what a response's deltas cost, and how well that is known.
-type account struct {
-	tariff
-	hidden  bool   // the count has more tokens than the deltas show
-	guessed bool   // so the tariff could not be checked against it
-	prices  prices // with what the response has shown
-}
-
-// account holds the count against the deltas. byDelta allows that each is a token.
-func (m *Model) account(s Stream, byDelta bool) account {
-	answer, shown := s.loads()
-	a := account{tariff: m.prices.tariff(), prices: m.prices}
-	a.hidden = s.Reasoning > 0 || s.Withheld || s.Opened > 0 && shown == answer
-	if s.Reasoning > 0 {
-		shown = answer
-	}
-	count := float64(s.Output - s.Reasoning)
-	spare := count - shown.deltas
-	exact := math.Abs(spare) <= 2+count/20
-	m.single = m.single || exact && count >= 40
-
-	const mostFraming = 80
-	switch {
-	case byDelta && (exact || m.singleTokens(shown)):
-		a.tariff = tariff{perDelta: min(1, count/max(1, shown.deltas))}
-		if spare > mostFraming*shown.calls {
-			a.hidden = a.hidden || !exact
-		} else if spare > 0 && (s.Reasoning > 0 || shown != answer) { // or they may be unseen reasoning
-			a.perCall = spare / shown.calls
-		}
-	case s.Reasoning > 0 && !s.Withheld, !a.hidden && count <= a.of(shown)*(1+sizeDoubt):
-		a.prices = a.prices.with(shown, count)
-		a.tariff = a.prices.tariff().scaled(shown, count)
-	default:
-		a.hidden, a.guessed = true, true
-	}
-	return a
-}
-
 // read returns the best window of s, and the prices that it shows.
 func (s Stream) read(a account) (Reading, prices) {
-	answer, all := s.loads()
-	thought := s.Opened > 0 || all != answer
 	if !a.hidden {
 		// Thinking that comes in chunks with silences is a summary, however long.
-		if r := s.window(a.tariff, ordinary, 0); r.idle == 0 || !thought || a.perDelta > 0 {
+		if r := s.window(a.tariff, ordinary, 0); r.idle == 0 || a.perDelta > 0 {
 			return r, a.prices
 		}
 	}
 
 	// The answer alone is a safe window. The whole stream is a longer one, if the
 	// hidden tokens were made inside it and not before: then their paces agree.
-	s, bounded := s.framed()
+	answer, all := s.loads()
+	s, bounded := s.withBounds()
 	safe, whole, dense := s.window(a.tariff, blind, 0), Reading{}, a.prices
-	if thought {
-		whole = s.window(a.tariff, busy, max(0, float64(s.Output)-a.of(answer)))
+	if s.Opened > 0 || all != answer {
+		hidden := max(0, float64(s.Output)-a.of(answer))
+		if !bounded && answer.deltas == answer.calls {
+			// Where calls come whole, so does a summary: each chapter after its thinking.
+			hidden *= 1 - 1/max(1, all.deltas-answer.deltas)
+		}
+		whole = s.window(a.tariff, busy, hidden)
 	} else if a.guessed && !s.Withheld {
 		dense = dense.with(all, float64(s.Output))
 		whole = s.window(dense.tariff().scaled(all, float64(s.Output)), ordinary, 0)
 	}
-	floor := s.least(safe)
+	floor := s.floorBetween(safe)
 	if a.guessed {
 		safe.guessed, safe.bias = true, safe.bias+sizeDoubt*safe.time.Seconds()
 		safe.tokens = max(safe.tokens, floor*safe.time.Seconds())
 	}
-	most := 1 + promise/2 + 2*safe.doubt()
-	fewest := 1 / most
+	highest := 1 + promise/2 + 2*safe.doubt()
+	lowest := 1 / highest
 	if a.perDelta == 0 {
-		fewest = 0 // a few chunks of code say little of the pace of thought
+		lowest = 0 // a few chunks of code say little of the pace of thought
 		if bounded {
-			most += 2 * sizeDoubt
+			highest += 2 * sizeDoubt
 		}
 	}
-	if ratio := whole.perSecond() / max(safe.perSecond(), floor); fewest < ratio && ratio <= most {
+	if ratio := whole.perSecond() / max(safe.perSecond(), floor); lowest < ratio && ratio <= highest {
 		return whole, dense
 	}
 	return safe, a.prices
 }
 
-// least returns the floor of s, without the stalls that r found.
-func (s Stream) least(r Reading) float64 { return float64(s.Output) / (s.End - r.idle).Seconds() }
-
-// singleTokens reports whether l's deltas look like one token each.
-func (m *Model) singleTokens(l load) bool {
-	size := 5.0 // bytes, on average: any more may as well be two tokens
-	if m.single {
-		size = 8
-	}
-	return l.deltas > l.calls && l.bytes-l.whole <= size*l.deltas && l.lumps <= l.bytes/20
+// floorBetween returns the floor of s between the stalls that r found.
+func (s Stream) floorBetween(r Reading) float64 {
+	return float64(s.Output) / (s.End - r.idle).Seconds()
 }
 
 // Live estimates the rate of a response that is still streaming, and so has no

@@ -46,6 +46,16 @@ func lasting(end time.Duration, s speed.Stream) speed.Stream {
 	return s
 }
 
+func late(by time.Duration, s speed.Stream) speed.Stream {
+	s.Late = by * ms
+	return s
+}
+
+func withheld(s speed.Stream) speed.Stream {
+	s.Withheld = true
+	return s
+}
+
 func rateOn(m *speed.Model, run ...speed.Stream) (sum speed.Rate) {
 	var readings []speed.Reading
 	for _, s := range run {
@@ -113,7 +123,7 @@ func TestRules(t *testing.T) {
 			run: run{stream(419, text(1000, 200, 10, 4), text(3190, 1, 0, 80), text(3200, 199, 10, 4))}, want: 100,
 		},
 		"where many are, the tokens go by size": {
-			before: run{singles}, run: run{stream(300, text(3000, 100, 20, 4), text(5080, 10, 100, 80))}, want: 100,
+			before: run{singles}, run: run{stream(400, text(3000, 200, 15, 4), text(6085, 10, 100, 80))}, want: 100,
 		},
 		"small deltas that are too slow for the count hold several tokens": {run: run{stream(400, text(200, 200, 20, 4))}, want: 100},
 		"and a stall does not hide that":                                   {run: run{stream(400, text(200, 100, 20, 4), text(9000, 100, 20, 4))}, want: 100},
@@ -121,6 +131,18 @@ func TestRules(t *testing.T) {
 			run: run{stream(200, text(1000, 100, 10, 12), text(2000, 100, 10, 6))}, want: 100,
 		},
 		"and are then looked for": {before: run{singles}, run: run{stream(280, text(2000, 200, 10, 6))}, want: 100},
+		"but not after a word or two": {
+			before: run{stream(3, text(1000, 3, 10, 4))}, run: run{stream(400, text(5000, 200, 20, 7))}, want: 100,
+		},
+		"single tokens that are too slow for the count leave the floor": {
+			before: run{singles}, run: run{stream(400, text(200, 200, 20, 4))}, want: 400 / 4.18, marked: true,
+		},
+		"a slow prompt is no reason for doubt": {run: run{stream(200, text(200_000, 200, 10, 4))}, want: 100},
+		"a leading call's framing is outside the window already": {
+			before: run{chunks}, run: run{lasting(5300, stream(335, call(2100, 30, 100, 38)))}, want: 100, marked: true,
+		},
+		"a client that was late only for the end changes nothing": {run: run{late(300, lasting(5700, chunks))}, want: 100},
+		"one that was a little late changes little":               {run: run{late(20, stream(200, text(1000, 5, 400, 152)))}, want: 100},
 		"a model's dense text is learned": {
 			before: run{stream(1000, text(500, 100, 100, 20))}, run: run{stream(200, text(5000, 20, 100, 20))}, want: 100,
 		},
@@ -153,12 +175,39 @@ func TestRules(t *testing.T) {
 			run: slices.Repeat(run{reasoned(300, stream(400, thinking(2000, 3, 1000, 150), call(5000, 1, 0, 250)))}, 4), want: 100,
 		},
 		"a summary that comes after the thinking leaves the call and its framing": {
-			run: slices.Repeat(run{reasoned(300, stream(385, thinking(4000, 3, 50, 40), call(4550, 5, 100, 38)))}, 4), want: 100,
+			run: slices.Repeat(run{reasoned(300, bounded(4000, 4550, stream(385, thinking(4000, 3, 50, 40), call(4550, 5, 100, 38))))}, 4), want: 100,
 		},
 		"a model that counted reasoning apart once does so always": {
 			before: run{reasoned(900, stream(100, text(10_000, 10, 100, 38)))}, run: run{reasoned(60, stream(400, text(2000, 40, 100, 38)))}, want: 100,
 		},
 		"far too much text for the rest of the count shows that too": {run: run{reasoned(200, stream(400, text(3000, 40, 100, 38)))}, want: 100},
+		"large single tokens are not too much text":                  {run: run{reasoned(100, stream(300, text(2000, 200, 10, 6)))}, want: 100},
+		"nor are those of a call with little framing": {
+			run: run{reasoned(30, bounded(1690, 1990, stream(145, text(2000, 50, 10, 5), call(2650, 50, 10, 5))))}, want: 100,
+		},
+		"thinking with no answer shows nothing of that": {
+			before: run{reasoned(210, stream(200, thinking(1000, 20, 100, 38)))}, run: run{reasoned(100, stream(500, text(2000, 40, 100, 38)))}, want: 100,
+		},
+		"a little hidden reasoning is still taken out":         {run: run{reasoned(20, stream(420, text(2000, 40, 100, 38)))}, want: 100},
+		"a little in a block of its own is not taken for text": {run: run{bounded(1000, 1500, stream(450, text(1600, 40, 100, 38)))}, want: 100},
+		"thinking may outlast its summary, before text": {
+			run: run{reasoned(300, stream(400, thinking(4000, 3, 50, 40), text(4400, 10, 100, 38)))}, want: 100,
+		},
+		"or before a call in single tokens": {
+			run: run{reasoned(300, stream(420, thinking(4000, 3, 50, 40), call(4600, 100, 10, 4)))}, want: 100,
+		},
+		"thinking in full has a first chunk like any other": {
+			run: run{stream(390, thinking(1000, 1, 0, 76), thinking(1100, 17, 100, 38), text(2800, 20, 100, 38))}, want: 100,
+		},
+		"and may stall": {
+			run: run{bounded(1000, 5500, stream(400, thinking(1000, 100, 10, 4), thinking(4000, 100, 10, 4), text(5000, 200, 10, 4)))}, want: 100,
+		},
+		"a block that opens in mid-answer does not lead it": {
+			run: run{reasoned(200, bounded(3000, 4900, stream(600, text(1000, 20, 100, 38), text(5000, 20, 100, 38))))}, want: 100,
+		},
+		"a call that was not streamed spoils a count of reasoning too": {
+			run: run{withheld(reasoned(100, stream(560, text(3000, 40, 100, 38))))}, want: 100, marked: true,
+		},
 		"a suspect count teaches nothing": {
 			before: run{reasoned(60, stream(400, text(2000, 40, 100, 38)))}, run: run{reasoned(60, stream(400, text(2000, 40, 100, 38)))},
 			want: 85, marked: true,
@@ -172,16 +221,23 @@ func TestRules(t *testing.T) {
 	}
 }
 
+func TestWholeRepliesAloneGiveTheFloor(t *testing.T) {
+	if got, want := rate(stream(100, call(2000, 1, 0, 300))), (speed.Rate{Tokens: 100, Time: 2 * time.Second, Basis: speed.Floor}); got != want {
+		t.Errorf("%+v, want %+v", got, want)
+	}
+}
+
 func TestLiveRate(t *testing.T) {
 	for name, c := range map[string]struct {
 		before speed.Stream
 		deltas []speed.Delta
 	}{
-		"single tokens":             {deltas: text(1000, 100, 10, 2)},
-		"chunks of a size seen":     {stream(1000, text(500, 100, 100, 25)), text(1000, 10, 100, 25)},
-		"thinking":                  {deltas: thinking(1000, 10, 100, 38)},
-		"the answer, not a summary": {deltas: slices.Concat(thinking(1000, 20, 200, 20), text(5000, 12, 100, 38))},
-		"the latest deltas":         {deltas: slices.Concat(text(1000, 3000, 20, 4), text(61_000, 3000, 10, 4))},
+		"single tokens":               {deltas: text(1000, 100, 10, 2)},
+		"chunks of a size seen":       {stream(1000, text(500, 100, 100, 25)), text(1000, 10, 100, 25)},
+		"after a reply with no count": {stream(0, text(500, 100, 100, 38)), text(1000, 10, 100, 38)},
+		"thinking":                    {deltas: thinking(1000, 10, 100, 38)},
+		"the answer, not a summary":   {deltas: slices.Concat(thinking(1000, 20, 200, 20), text(5000, 12, 100, 38))},
+		"the latest deltas":           {deltas: slices.Concat(text(1000, 3000, 20, 4), text(61_000, 3000, 10, 4))},
 	} {
 		var m speed.Model
 		m.Measure(c.before)

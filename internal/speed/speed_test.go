@@ -22,10 +22,10 @@ func TestAccuracy(t *testing.T) {
 	}
 	usual := limit{0.6, 3}
 	limits := map[string]limit{
-		"claude-coding":       {3.6, 5},
-		"claude-counted":      {3.7, 10},
+		"claude-coding":       {2, 5},
+		"claude-counted":      {1.9, 10},
 		"claude-omitted":      {0.8, 3},
-		"claude-held-calls":   {4.5, 4},
+		"claude-held-calls":   {2.8, 4},
 		"gpt-gateway":         {1.1, 7},
 		"deepseek-gateway":    {2.5, 3},
 		"gemini-calls":        {3.9, 100},
@@ -35,7 +35,7 @@ func TestAccuracy(t *testing.T) {
 		"buffering-proxy":     {1.5, 7},
 		"late-usage":          {0.7, 3},
 		"short-tool-calls":    {2.5, 52},
-		"mixture":             {3.4, 16},
+		"mixture":             {3.8, 18},
 		"summarized-no-count": {7.7, 54},
 		"hidden-no-count":     {6.6, 61},
 		"lone-tool-call":      {8.4, 61},

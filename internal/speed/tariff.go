@@ -59,7 +59,7 @@ type prices struct{ bb, bc, cc, bn, cn float64 }
 // with adds that l cost n tokens.
 func (p prices) with(l load, n float64) prices {
 	const passageNoise, callNoise = 0.08, 8
-	w := 1 / (sq(passageNoise*n) + n + sq(callNoise*l.calls))
+	w := 1 / (sq(passageNoise*n) + max(1, n) + sq(callNoise*l.calls))
 	b, c := l.bytes, l.calls
 	return prices{p.bb + w*b*b, p.bc + w*b*c, p.cc + w*c*c, p.bn + w*b*n, p.cn + w*c*n}
 }

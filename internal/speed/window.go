@@ -10,6 +10,8 @@ const (
 	shortest = 100 * time.Millisecond
 	// together is how far apart a client may see deltas that were sent at once.
 	together = 10 * time.Millisecond
+	// longestBacklog is how long a backlog may keep a client waiting for its next piece.
+	longestBacklog = time.Second
 )
 
 // A step is a gap in a stream and the tokens that end it. They were made during
@@ -39,7 +41,7 @@ func (s *step) absorb(next step) {
 	s.nature = max(s.nature, next.nature)
 }
 
-// window sums the steps that were generation. It overwrites them.
+// window sums the steps that were generation. There must be some, and it overwrites them.
 func window(steps []step) Reading {
 	steps = arrivals(steps)
 	pace, noise := paceOf(steps)
@@ -65,7 +67,7 @@ func window(steps []step) Reading {
 			r.gaps++
 		}
 	}
-	if r.time < shortest || r.tokens == 0 {
+	if r.time < shortest {
 		return Reading{}
 	}
 	// A few gaps may be even by chance.
@@ -96,8 +98,8 @@ func withBacklogs(steps []step, pace float64) []step {
 	for i := 0; i < len(steps); i++ {
 		s := steps[i]
 		var ahead step
-		for j := i + 1; j < len(steps) && s.silence > shortest && steps[j].nature == ordinary; j++ {
-			if ahead.absorb(steps[j]); ahead.time > min(s.silence, time.Second) {
+		for j := i + 1; j < len(steps) && steps[j].nature == ordinary; j++ {
+			if ahead.absorb(steps[j]); ahead.time > min(s.silence, longestBacklog) {
 				break
 			}
 			if ahead.tokens > tooFast*pace*ahead.time.Seconds() {
@@ -123,7 +125,7 @@ func paceOf(steps []step) (pace, noise float64) {
 			ttt, ttn, tnn = ttt+dt*dt*dt, ttn+dt*dt*s.tokens, tnn+dt*sq(s.tokens)
 		}
 	}
-	if t == 0 || n == 0 {
+	if n == 0 {
 		return 0, 0
 	}
 	pace = n / t
@@ -135,12 +137,10 @@ func paceOf(steps []step) (pace, noise float64) {
 func usualSilence(steps []step) time.Duration {
 	for limit := stall; ; limit *= 2 {
 		var votes time.Duration
-		for _, s := range steps {
-			switch {
-			case s.nature != ordinary:
-			case s.silence > limit:
+		for _, s := range steps[1:] {
+			if s.silence > limit {
 				votes -= shortest
-			default:
+			} else {
 				votes += min(s.time, shortest)
 			}
 		}
@@ -150,13 +150,7 @@ func usualSilence(steps []step) time.Duration {
 	}
 }
 
-// seconds takes what is too long for a Duration, or not a number, for an age.
-func seconds(s float64) time.Duration {
-	const age = 1e9
-	if !(s < age) {
-		s = age
-	}
-	return time.Duration(s * float64(time.Second))
-}
+// seconds stops at an age, which a Duration can hold.
+func seconds(s float64) time.Duration { return time.Duration(min(s, 1e9) * float64(time.Second)) }
 
 func sq(x float64) float64 { return x * x }
