@@ -5,13 +5,11 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"syscall"
 	"time"
 
@@ -28,27 +26,35 @@ type tool struct {
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 2 {
-		log.Fatal("usage: reports PEERS-DIRECTORY")
+	most := flag.Int("files", 3000, "leave out the corpora of more files than this")
+	if flag.Parse(); flag.NArg() != 1 {
+		log.Fatal("usage: reports [-files N] PEERS-DIRECTORY")
 	}
 	tools := []tool{
-		{"pi-metrics report", []string{pitest.Program(), "report", "--by", "day", "--json"}, ".pi/agent/pi-metrics"},
+		{"pi-metrics", []string{pitest.Program(), "--by", "day", "--json"}, ".pi/agent/pi-metrics"},
 		{"ccusage", []string{peer("@ccusage/*/bin/ccusage"), "pi", "daily", "--json", "--offline"}, ".cache"},
 		{"tokscale", []string{peer("@tokscale/cli-*/bin/tokscale"), "models", "-c", "pi", "--json", "--no-spinner"}, ".config/tokscale"},
 	}
-	script := fakemodel.InOrder(fakemodel.Say(0, 50, 200).WithInput(1000))
-	for _, size := range []struct{ files, rounds int }{{5, 21}, {300, 7}, {3000, 3}} {
-		err := pitest.WithHome(script, pitest.Object{"extensions": []string{pitest.ReadySign()}}, func(home *pitest.Home) error {
-			return measure(home, tools, size.files, size.rounds)
-		})
-		if err != nil {
-			log.Fatal(err)
+	for _, size := range []struct{ files, rounds int }{{5, 21}, {320, 7}, {3000, 3}} {
+		if size.files <= *most {
+			inHome(func(home *pitest.Home) error { return measure(home, tools, size.files, size.rounds) })
 		}
+	}
+	inHome(func(small *pitest.Home) error {
+		inHome(func(large *pitest.Home) error { return lastWeek(small, large) })
+		return nil
+	})
+}
+
+func inHome(f func(*pitest.Home) error) {
+	script := fakemodel.InOrder(fakemodel.Say(0, 50, 200).WithInput(1000))
+	if err := pitest.WithHome(script, pitest.Object{"extensions": []string{pitest.ReadySign()}}, f); err != nil {
+		log.Fatal(err)
 	}
 }
 
 func peer(pattern string) string {
-	dir, _ := filepath.Abs(os.Args[1])
+	dir, _ := filepath.Abs(flag.Arg(0))
 	found, _ := filepath.Glob(filepath.Join(dir, "node_modules", pattern))
 	if len(found) == 0 || os.Chmod(found[0], 0o755) != nil {
 		log.Fatalf("no %s in %s", pattern, dir)
@@ -74,7 +80,7 @@ func measure(home *pitest.Home, tools []tool, files, rounds int) error {
 	if err != nil || json.Unmarshal(out, &report) != nil || report.Total.Responses != corpus.Responses || report.Total.Output != corpus.Output {
 		return fmt.Errorf("the report says %+v of %+v", report.Total, corpus)
 	}
-	return inPi(home)
+	return answers(home)
 }
 
 func compare(home *pitest.Home, tools []tool, rounds int) error {
@@ -93,68 +99,3 @@ func compare(home *pitest.Home, tools []tool, rounds int) error {
 	fmt.Printf("%-20s %9.1f× %9.1f×\n", "the faster peer ÷ us", lead(first), lead(again))
 	return nil
 }
-
-// inPi times /metrics from Enter to its table on the screen, and then "last".
-func inPi(home *pitest.Home) error {
-	term, err := pitest.Open(home.Pi("-e", pitest.Root()), 100, 50)
-	if err != nil {
-		return err
-	}
-	defer term.Close()
-	ask := func(keys, answer string) {
-		if err == nil {
-			term.Type(keys)
-			_, err = term.Await(answer, 1)
-		}
-	}
-	err = term.AwaitPi()
-	ask("hello\r", "Worked for")
-
-	var view, last sample
-	for range 7 {
-		ask("/metrics", `(?m)^ ?/metrics`)
-		began := time.Now()
-		ask("\r", "More in a shell")
-		view.times = append(view.times, time.Since(began))
-		ask("\x1b", `Worked for.*\s+─+\s+─+`)
-		err = errors.Join(err, last.run(home, pitest.Program(), "last"))
-	}
-	fmt.Printf("%-20s %10s %10s\n%-20s %10s %10s\n", "pi-metrics last", "", &last, "/metrics", "", &view)
-	for _, id := range home.Programs() {
-		fmt.Printf("After /metrics our process holds %s; at most it held %s\n", pitest.Memory(id, "VmRSS"), pitest.Memory(id, "VmHWM"))
-	}
-	return err
-}
-
-type sample struct {
-	times  []time.Duration
-	memory int64 // bytes
-}
-
-// offline is a prefix that runs a command without a network, where that is allowed.
-var offline = func() []string {
-	if exec.Command("unshare", "-rn", "true").Run() != nil {
-		return nil
-	}
-	return []string{"unshare", "-rn"}
-}()
-
-func (s *sample) run(home *pitest.Home, args ...string) error {
-	args = slices.Concat(offline, args)
-	cmd := home.Command(args[0], args[1:]...)
-	began := time.Now()
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%v: %w: %.500s", args, err, out)
-	}
-	s.times = append(s.times, time.Since(began))
-	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		if runtime.GOOS != "darwin" {
-			usage.Maxrss *= 1024
-		}
-		s.memory = max(s.memory, usage.Maxrss)
-	}
-	return nil
-}
-
-func (s *sample) median() time.Duration { return slices.Sorted(slices.Values(s.times))[len(s.times)/2] }
-func (s *sample) String() string        { return fmt.Sprintf("%d ms", s.median().Milliseconds()) }
