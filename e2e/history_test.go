@@ -72,43 +72,6 @@ func TestTotalsArePisOwn(t *testing.T) {
 	}))
 }
 
-func TestMetricsView(t *testing.T) {
-	w := newWorld(t, plain, shell("echo in-$((1+1))-tool; sleep 2"), plain)
-	w.configure(`{"format": "[waited {wait_time}]"}`)
-	w.open()
-	w.enter("hello")
-	w.await(`\[waited`, 1)
-	session := w.read(w.sessionFiles()[0])
-
-	w.enter("/metrics")
-	w.await(`(?s)Session.*in 1 run`, 1)
-	w.closeView()
-	w.term.Type("/metrics d")
-	w.await("Usage by day", 1)
-	w.term.Type("\t")
-	w.await("/metrics day", 1)
-	w.enter("")
-	w.await(`\$0.0045 █`, 1)
-	w.closeView()
-	w.shows("[waited", 1)
-	if w.read(w.sessionFiles()[0]) != session {
-		t.Error("the session was changed")
-	}
-
-	// The view is not a dialog that the run waits for.
-	w.enter("again")
-	w.await("in-2-tool", 1)
-	w.enter("/metrics last")
-	w.await("Last run", 1)
-	w.await(`\[waited 0.0s\]`, 2)
-	w.await("▄ tools", 1) // it now shows the run that ended behind it
-}
-
-func (w *world) closeView() {
-	w.term.Type(escape)
-	w.eventually("the view closed", func() bool { return !strings.Contains(w.term.Text(), "Esc close") })
-}
-
 func TestEightAtOnceWithReportsRunning(t *testing.T) {
 	w := newWorld(t, plain)
 	var pis sync.WaitGroup

@@ -4,7 +4,8 @@ import type { Socket } from "node:net";
 import { dirname, join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
-import type { Output } from "./protocol.ts";
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { type Output, stamped } from "./protocol.ts";
 
 const ROOT = dirname(dirname(fileURLToPath(import.meta.url)));
 const MAX_UNREAD_BYTES = 16 << 20;
@@ -45,7 +46,7 @@ export class Child {
   #unsent = "";
   #gathering: NodeJS.Timeout | undefined;
   #lineDue: NodeJS.Timeout | undefined;
-  #awaited = new Map<Output["type"], () => void>();
+  #awaited = new Map<Output["type"], (text?: string) => void>();
   readonly #owner: Owner;
 
   constructor(owner: Owner) {
@@ -77,12 +78,20 @@ export class Child {
   }
 
   /** Waits a moment for the line of the run that has just settled. */
-  line(): Promise<void> {
+  async line(): Promise<void> {
     this.flush();
     // If it was Pi that stood still, the line is there: setImmediate lets it be read first.
     const check = () => setImmediate(() => this.owesLine && this.#end("it did not answer"));
     this.#lineDue ??= setTimeout(check, this.ready ? FROZEN_MS : START_MS).unref();
-    return this.#await("line", LINE_MS);
+    await this.#await("line", LINE_MS);
+  }
+
+  /** Returns the ways in which the arguments of /metrics could go on. */
+  async complete(args: string): Promise<AutocompleteItem[]> {
+    this.send(stamped("complete", { view: { args } }));
+    this.flush();
+    const lines = (await this.#await("completions", LINE_MS))?.split("\n") ?? [];
+    return lines.map((line) => line.split("\t")).map(([value, label, description]) => ({ value, label, description }));
   }
 
   /** Ends the program's input. It finishes its work and leaves. */
@@ -128,14 +137,17 @@ export class Child {
       clearTimeout(this.#lineDue);
       this.#lineDue = undefined;
     }
-    this.#awaited.get(output.type)?.();
+    this.#awaited.get(output.type)?.(output.text);
     this.#owner.output(output);
   }
 
-  #await(type: Output["type"], limitMs: number): Promise<void> {
+  #await(type: Output["type"], limitMs: number): Promise<string | undefined> {
     return new Promise((resolve) => {
       const limit = setTimeout(resolve, this.#process ? limitMs : 0);
-      this.#awaited.set(type, () => resolve(clearTimeout(limit)));
+      this.#awaited.set(type, (text) => {
+        clearTimeout(limit);
+        resolve(text);
+      });
     });
   }
 

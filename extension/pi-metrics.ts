@@ -11,12 +11,6 @@ const WATCHED = Symbol.for("pi-metrics.watched");
 
 const MAX_FAILED_STARTS = 3;
 
-const VIEWS = ["model", "day", "week", "month", "project", "session"].map((value) => ({
-  value,
-  label: value,
-  description: `Usage by ${value}`,
-}));
-
 /** One session, and the program that measures it. */
 class Watch {
   screen: Screen | undefined;
@@ -38,7 +32,7 @@ class Watch {
       dir: sessions.getSessionDir(),
       parent: header?.parentSession?.toString(),
       began: header && new Date(header.timestamp),
-      project: cwd,
+      project: header?.cwd?.toString() ?? cwd,
       agentDir: getAgentDir(),
       ui: !!this.screen,
     };
@@ -68,6 +62,18 @@ class Watch {
       this.send(this.#hello);
     }
     return !!this.#child?.alive;
+  }
+
+  /** Requests the text of /metrics, and reports whether it could. */
+  ask(view: object): boolean {
+    if (!this.revive()) return false;
+    this.send(stamped("view", { view }));
+    this.#child?.flush();
+    return true;
+  }
+
+  complete(args: string): ReturnType<Child["complete"]> | undefined {
+    return this.#child?.complete(args);
   }
 
   start(event: object): void {
@@ -119,15 +125,9 @@ export default function (pi: ExtensionAPI): void {
     watch = new Watch(ctx);
 
     pi.registerCommand("metrics", {
-      description: "Show the last run, and speed and cost by model, day or project",
-      getArgumentCompletions: (prefix) =>
-        VIEWS.filter((view) => view.value.startsWith(prefix) && view.value !== prefix),
-      handler: async (args) =>
-        watch?.screen?.openView((width) => {
-          if (!watch?.revive()) return false;
-          watch.send(stamped("view", { args, width }));
-          return true;
-        }),
+      description: "Speed, time and cost: of this session, or by model, day, tool and more",
+      getArgumentCompletions: (args) => watch?.complete(args) ?? null,
+      handler: async (args) => watch?.screen?.openView((view) => !!watch?.ask({ args, ...view })),
     });
   });
   pi.on("session_shutdown", ({ type }, ctx) => {

@@ -4,7 +4,7 @@ import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-a
 import type { Child } from "./child.ts";
 
 export interface Output {
-  type: "ready" | "exporting" | "bye" | "working" | "line" | "warning" | "view";
+  type: "ready" | "exporting" | "bye" | "working" | "line" | "warning" | "view" | "completions";
   text?: string;
 }
 
@@ -47,13 +47,15 @@ function replyOf(message: Fields): Fields {
   };
 }
 
+function resultsOf(details: unknown): Fields[] {
+  const results = itemsOf(fieldsOf(details).results).filter((result) => result.usage);
+  return results.map((result) => ({ ...pick(result, [], ["model", "sessionFile"]), usage: usageOf(result) }));
+}
+
 function toolResultOf(message: Fields): Fields | undefined {
   const usage = usageOf(message);
-  const results = itemsOf(fieldsOf(message.details).results).map((result) => ({
-    ...pick(result, [], ["model", "sessionFile"]),
-    usage: usageOf(result),
-  }));
-  const details = results.some((result) => result.usage) ? { results } : undefined;
+  const results = [message.details, ...itemsOf(fieldsOf(message.details).completions)].flatMap(resultsOf);
+  const details = results.length > 0 ? { results } : undefined;
   return (usage || details) && { ...pick(message, ["timestamp"], ["role", "toolName"]), usage, details };
 }
 

@@ -43,7 +43,7 @@ export class Screen {
     this.#warn(topic, warning);
   }
 
-  async openView(ask: (width: number) => boolean): Promise<void> {
+  async openView(ask: (view: object) => boolean): Promise<void> {
     const { View } = await import("./view.ts");
     this.view = new View();
     await this.view.open(this.#ui, ask).finally(() => {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"pi-metrics/internal/cli"
 	"pi-metrics/internal/config"
 	"pi-metrics/internal/format"
 	"pi-metrics/internal/history"
@@ -34,12 +35,17 @@ func (s *server) handle(e *event) {
 	case "entry":
 		s.entry(e)
 	case "view":
-		s.view(e.Args, e.Width)
+		s.view(e.View)
+	case "complete":
+		s.out.send(completions, cli.Complete(e.View.Args))
 	default:
 		if note := withinRun[e.Type]; note != nil {
 			if r := s.tracker.At(e.at()); r != nil {
 				note(r, e)
 			}
+		}
+		if e.Type == "message_end" {
+			s.sender.promise(e.charge())
 		}
 	}
 }

@@ -37,8 +37,7 @@ type event struct {
 	// A session entry without its text: entry, message_start, message_end.
 	Entry json.RawMessage `json:"entry"`
 
-	Args  string `json:"args"` // view
-	Width int    `json:"width"`
+	View question `json:"view"` // view; complete has only its Args
 }
 
 type session struct {
@@ -62,13 +61,14 @@ type output struct {
 
 // The types of output.
 const (
-	ready     = "ready"     // the program runs, and has read its config
-	exporting = "exporting" // Pi should wait for bye before it exits
-	bye       = "bye"       // Pi need not wait any longer
-	working   = "working"
-	line      = "line" // the answer to each agent_settled, if there is a screen; it may be empty
-	warning   = "warning"
-	view      = "view"
+	ready       = "ready"     // the program runs, and has read its config
+	exporting   = "exporting" // Pi should wait for bye before it exits
+	bye         = "bye"       // Pi need not wait any longer
+	working     = "working"
+	line        = "line" // the answer to each agent_settled, if there is a screen; it may be empty
+	warning     = "warning"
+	view        = "view"
+	completions = "completions" // the answer to each complete
 )
 
 var kinds = map[string]speed.Kind{"text_delta": speed.Text, "thinking_delta": speed.Thinking, "toolcall_delta": speed.Tool}

@@ -34,12 +34,18 @@ func (q *queue) add(job func()) {
 	}()
 }
 
+// drained returns a channel that is closed when the jobs added so far are done.
+func (q *queue) drained() <-chan struct{} {
+	if q.last == nil {
+		q.add(func() {})
+	}
+	return q.last
+}
+
 // wait returns when the jobs added so far are done, or ctx is.
 func (q *queue) wait(ctx context.Context) {
-	if q.last != nil {
-		select {
-		case <-q.last:
-		case <-ctx.Done():
-		}
+	select {
+	case <-q.drained():
+	case <-ctx.Done():
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"sync/atomic"
 	"time"
 
 	"pi-metrics/internal/config"
@@ -40,7 +39,7 @@ type server struct {
 	clock     clock
 	recorder  *recorder
 	sender    *sender
-	views     atomic.Int64 // requests so far
+	viewer    viewer
 }
 
 // Serve answers the events in in until it ends. The first says which session they are from.
@@ -57,7 +56,7 @@ func Serve(in io.Reader, out io.Writer, version string) {
 		out:      w,
 		session:  first.Session,
 		recorder: newRecorder(first.Session.AgentDir, w),
-		sender:   &sender{version: version, out: w},
+		sender:   newSender(version, first.Session, w),
 	}
 	defer s.close()
 	s.configure()
@@ -107,7 +106,7 @@ func (s *server) close() {
 
 	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
-	s.sender.queue.wait(ctx)
+	s.sender.wait(ctx)
 	// Pi's container may end with Pi, so it waits for the export. It need not wait for the disk.
 	s.out.send(bye, "")
 	s.recorder.queue.wait(ctx)

@@ -45,6 +45,15 @@ func orderChoices() (choices []cobra.Completion) {
 	return choices
 }
 
+// flagValues says how to complete the value of a report's flag.
+func flagValues() map[string]cobra.CompletionFunc {
+	dates := offering([]cobra.Completion{"today", "yesterday", "24h", "7d", "30d", "this-week", "last-week", "this-month", "last-month"})
+	return map[string]cobra.CompletionFunc{
+		"by": offering(groupingChoices()), "sort": offering(orderChoices()), "since": dates, "until": dates, "on": dates,
+		"model": cobra.NoFileCompletions, "session": cobra.NoFileCompletions, "top": cobra.NoFileCompletions,
+	}
+}
+
 // namesOf lists choices without their descriptions.
 func namesOf(choices []cobra.Completion) string {
 	names := make([]string, len(choices))

@@ -59,12 +59,11 @@ func (a *asker) reportCommand(use string) *cobra.Command {
 	flags.BoolVar(&f.csv, "csv", false, "the same, for a spreadsheet")
 	a.addSessionDirFlag(c)
 
-	dates := offering([]cobra.Completion{"today", "yesterday", "24h", "7d", "30d", "this-week", "last-week", "this-month", "last-month"})
-	for name, complete := range map[string]cobra.CompletionFunc{
-		"by": offering(groupingChoices()), "sort": offering(orderChoices()), "since": dates, "until": dates, "on": dates,
-		"model": cobra.NoFileCompletions, "session": cobra.NoFileCompletions, "top": cobra.NoFileCompletions,
-	} {
-		_ = c.RegisterFlagCompletionFunc(name, complete) // each flag is there
+	// Cobra keeps these for the life of the process, which beside Pi is long.
+	for name, complete := range flagValues() {
+		if a.Pi == nil {
+			_ = c.RegisterFlagCompletionFunc(name, complete) // each flag is there
+		}
 	}
 	return c
 }

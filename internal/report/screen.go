@@ -15,6 +15,7 @@ type Screen struct {
 	width   int
 	palette Palette
 	home    string
+	fromTop bool
 }
 
 // NewScreen returns a screen that has the palette's colours, if NO_COLOR allows.
@@ -23,7 +24,25 @@ func NewScreen(width int, palette Palette) Screen {
 	if os.Getenv("NO_COLOR") != "" {
 		palette = nil
 	}
-	return Screen{width, palette, home}
+	return Screen{width: width, palette: palette, home: home}
+}
+
+// FromTop returns a screen that shows a text's first lines, where a terminal is
+// left showing its last. So totals come first, and then the latest.
+func (s Screen) FromTop() Screen {
+	s.fromTop = true
+	return s
+}
+
+// Tabs lays out the names of views, with one of them chosen.
+func (s Screen) Tabs(names []string, chosen int) string {
+	items := make([]string, len(names))
+	for i, name := range names {
+		if items[i] = s.paint(dim, " "+name+" "); i == chosen {
+			items[i] = s.paint(accent, "["+ansi.Truncate(name, 30, "…")+"]")
+		}
+	}
+	return s.list("", items, " ")
 }
 
 // path shortens a path below the user's home.
@@ -76,6 +95,9 @@ func (s Screen) paragraph(style Style, text string) string {
 
 // Note lays out a remark.
 func (s Screen) Note(text string) string { return s.paragraph(dim, format.Printable(text)) }
+
+// Warning lays out a warning.
+func (s Screen) Warning(text string) string { return s.paragraph(warning, format.Printable(text)) }
 
 // list joins items after a label, and breaks lines between them where it can.
 func (s Screen) list(label string, items []string, separator string) string {

@@ -36,7 +36,12 @@ func (s Screen) Session(session *history.Session, runs *summary.Summary) string 
 	// The split is above the table.
 	rest := *total
 	rest.SubagentCost, rest.SummaryCost = 0, 0
-	return text + s.list("", parts, " · ") + "\n" + table(s, "run", usageColumns(runs), lines) + s.spending(&rest) + s.footnotes(runs)
+	hint := "For a run's turns and tools: pi-metrics session " + prefix(session.ID, 13) + " 1"
+	if s.fromTop {
+		hint = "For a run's turns and tools: /metrics last, or /metrics session " + prefix(session.ID, 13) + " 1"
+	}
+	return text + parted(s.list("", parts, " · "), table(s, "run", usageColumns(runs), lines), s.spending(&rest)+s.causes(total)) +
+		s.footnotes(runs) + s.Note(hint)
 }
 
 func (s Screen) title(parts ...string) string {

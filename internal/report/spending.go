@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/summary"
 	"pi-metrics/internal/usage"
 )
 
@@ -14,16 +15,11 @@ var CauseWords = map[sessions.MissCause]string{
 	sessions.OtherCause:  "for no clear cause",
 }
 
-// spending says what a total's money went on, and how its responses failed.
+// spending says what a total's money went on.
 func (s Screen) spending(total row) (text string) {
 	type part struct {
 		name    string
 		dollars float64
-	}
-	section := func(label string, items []string) {
-		if len(items) > 0 {
-			text += s.list(label, items, " · ")
-		}
 	}
 	priced := func(parts ...part) (items []string) {
 		for _, p := range parts {
@@ -35,19 +31,28 @@ func (s Screen) spending(total row) (text string) {
 	}
 
 	if p := total.Parts; p.Sum() > 0 {
-		section("Spent on:", priced(part{"input", p.Input}, part{"cache writes", p.CacheWrite}, part{"cache reads", p.CacheRead},
+		text = s.section("Spent on:", priced(part{"input", p.Input}, part{"cache writes", p.CacheWrite}, part{"cache reads", p.CacheRead},
 			part{"output", p.Output}, part{"not itemized", total.Cost - p.Sum()}))
 	}
-	all := total.AllMisses()
 	var shares []string
-	for _, p := range []part{{"subagents", total.SubagentCost}, {"summaries", total.SummaryCost}, {"cache misses", all.Cost}} {
+	for _, p := range []part{{"subagents", total.SubagentCost}, {"summaries", total.SummaryCost}, {"cache misses", total.AllMisses().Cost}} {
 		for _, item := range priced(p) {
 			shares = append(shares, item+" ("+Percent(p.dollars, total.Cost)+")")
 		}
 	}
-	section("Of that:", shares)
+	return text + s.section("Of that:", shares)
+}
 
-	var causes, kinds []string
+func (s Screen) section(label string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return s.list(label, items, " · ")
+}
+
+// causes says why a total's prompts missed the cache, and why its responses failed.
+func (s Screen) causes(total row) string {
+	var causes []string
 	for i, m := range total.Misses {
 		if m.Count > 0 {
 			causes = append(causes, fmt.Sprintf("%d %s", m.Count, CauseWords[sessions.MissCauses[i]]))
@@ -56,15 +61,16 @@ func (s Screen) spending(total row) (text string) {
 			causes[len(causes)-1] += " " + Money(m.Cost, total.Cost)
 		}
 	}
-	section(Plural(all.Count, "cache miss:", "cache misses:"), causes)
-	for i, n := range total.Failed {
+	return s.section(Plural(total.AllMisses().Count, "cache miss:", "cache misses:"), causes) +
+		s.section(fmt.Sprintf("%d failed:", total.Failures()), FailuresByKind(total))
+}
+
+// FailuresByKind says how many of a row's responses failed in each way.
+func FailuresByKind(r *summary.Row) (kinds []string) {
+	for i, n := range r.Failed {
 		if n > 0 {
 			kinds = append(kinds, fmt.Sprintf("%d %s", n, usage.Failures[i].Words()))
 		}
 	}
-	section(fmt.Sprintf("%d failed:", total.Failures()), kinds)
-	if text != "" {
-		text = "\n" + text
-	}
-	return text
+	return kinds
 }

@@ -45,7 +45,11 @@ func (s Screen) Summary(sum *summary.Summary) string {
 		}
 		return text
 	}
-	return text + table(s, heading, usageColumns(sum), lines) + s.spending(sum.Total) + s.footnotes(sum)
+	figures, money, causes := table(s, heading, usageColumns(sum), lines), s.spending(sum.Total), s.causes(sum.Total)
+	if s.fromTop {
+		return text + parted(money, figures, causes) + s.footnotes(sum)
+	}
+	return text + parted(figures, money+causes) + s.footnotes(sum)
 }
 
 func (s Screen) titleOf(q summary.Query) string {
@@ -179,7 +183,21 @@ func (s Screen) linesOf(sum *summary.Summary, name func(row) string) (lines []li
 	if sum.More > 0 {
 		total = fmt.Sprintf("total, with %d more", sum.More)
 	}
-	return append(lines, line[row]{name: total, item: sum.Total, style: bold})
+	last := line[row]{name: total, item: sum.Total, style: bold}
+	if !s.fromTop {
+		return append(lines, last)
+	}
+	if first := q.By[0]; q.Sort == summary.ByKey && first == summary.Run || q.Sort == nil && q.Top == 0 && first.InTime && first != summary.Hour {
+		slices.SortStableFunc(lines, func(a, b line[row]) int {
+			return cmp.Or(b.item.Began.Compare(a.item.Began), cmp.Compare(b.item.Keys[0], a.item.Keys[0]))
+		})
+	}
+	return slices.Insert(lines, 0, last)
+}
+
+// parted puts a blank line between those texts that are not empty.
+func parted(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
 }
 
 // namer returns a function that names a row as a person would.
