@@ -48,8 +48,13 @@ type world struct {
 
 func newWorld(t *testing.T, replies ...fakemodel.Reply) *world {
 	t.Helper()
+	return newScriptedWorld(t, fakemodel.InOrder(replies...))
+}
+
+func newScriptedWorld(t *testing.T, script fakemodel.Script) *world {
+	t.Helper()
 	t.Parallel()
-	server := fakemodel.Start(fakemodel.InOrder(replies...))
+	server := fakemodel.Start(script)
 	t.Cleanup(server.Close)
 	home, err := pitest.NewHome(t.TempDir(), server.URL, pitest.Object{
 		"extensions": []string{pitest.ReadySign()},

@@ -23,6 +23,7 @@ type Request struct {
 	Number    int  // from 0, not counting summaries
 	AfterTool bool // the last message is a tool's result
 	Summary   bool // Pi is compacting
+	Messages  []json.RawMessage
 }
 
 // A Script decides the replies.
@@ -53,7 +54,7 @@ func Start(script Script) *httptest.Server {
 			http.Error(w, "not a chat request", http.StatusBadRequest)
 			return
 		}
-		request := Request{AfterTool: toolResult.Match(messages[len(messages)-1]), Summary: len(body.Tools) == 0}
+		request := Request{AfterTool: toolResult.Match(messages[len(messages)-1]), Summary: len(body.Tools) == 0, Messages: messages}
 		if !request.Summary {
 			request.Number = int(count.Add(1)) - 1
 		}
