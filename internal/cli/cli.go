@@ -77,6 +77,9 @@ type asker struct {
 func newRoot(a *asker) *cobra.Command {
 	root := a.reportCommand("pi-metrics [GROUPING...]")
 	root.Long, root.Example = about+"\n\n"+groupingsHelp(), examples
+	if program, err := os.Executable(); err == nil && a.Pi != nil {
+		root.Long += "\n\nIn a shell, the program is " + program
+	}
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetOut(a.Out)
 	root.SetErr(io.Discard)
