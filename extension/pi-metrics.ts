@@ -80,7 +80,7 @@ class Watch {
     this.revive();
     this.#running = true;
     this.sendAfterCharges(event);
-    this.#child?.flush();
+    if (this.screen) this.#child?.flush(); // or Pi's own working message would flash
   }
 
   /** Holds Pi until the line is shown, since another extension may have the next prompt ready. */

@@ -136,9 +136,9 @@ func modelOf(provider, requested, answered string) []attribute.KeyValue {
 	return attrs
 }
 
-// toolName matches the names that providers accept. A model may call a tool
+// toolName matches the characters that providers accept. A model may call a tool
 // that does not exist, with any text for its name.
-var toolName = regexp.MustCompile(`^[\w.:-]{1,128}$`)
+var toolName = regexp.MustCompile(`^[\w.:-]+$`)
 
 func toolOf(call run.ToolCall) []attribute.KeyValue {
 	attrs := []attribute.KeyValue{attribute.String("gen_ai.tool.name", cmp.Or(toolName.FindString(call.Name), "_OTHER"))}
