@@ -46,15 +46,15 @@ func (m *Model) account(s Stream, byDelta bool) account {
 	}
 	count := float64(s.Output - s.Reasoning)
 	spare := count - shown.deltas
-	exact := math.Abs(spare) <= 2+count/20
-	m.single = m.single || exact && count >= 40
+	few := 2 + count/20
+	m.single = m.single || math.Abs(spare) <= few && count >= 40
 
 	const mostFraming = 80
 	switch {
 	case byDelta && m.singleTokens(shown):
 		a.tariff = tariff{perDelta: min(1, count/max(1, shown.deltas))}
 		switch {
-		case spare <= 0 || exact && shown.calls == 0:
+		case spare <= few:
 		case spare > mostFraming*shown.calls:
 			a.hidden = true
 		case s.Reasoning > 0 || shown != answer: // or they may be unseen reasoning

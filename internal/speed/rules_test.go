@@ -72,10 +72,11 @@ func rate(run ...speed.Stream) speed.Rate { return rateOn(new(speed.Model), run.
 func TestRules(t *testing.T) {
 	type run = []speed.Stream
 	var (
-		singles = stream(200, text(1000, 200, 10, 4))
-		chunks  = stream(400, text(1000, 40, 100, 38))
-		brief   = stream(40, text(1000, 2, 200, 76))
-		wholes  run // at 100 a second, after 2 s
+		singles  = stream(200, text(1000, 200, 10, 4))
+		chunks   = stream(400, text(1000, 40, 100, 38))
+		brief    = stream(40, text(1000, 2, 200, 76))
+		chapters = stream(400, thinking(2000, 3, 1000, 150), call(5000, 1, 0, 250))
+		wholes   run // at 100 a second, after 2 s
 	)
 	for _, n := range []int{50, 60, 70, 700, 800, 900} {
 		wholes = append(wholes, stream(n, call(2000+10*n, 1, 0, 3*n)))
@@ -141,7 +142,8 @@ func TestRules(t *testing.T) {
 		"a leading call's framing is outside the window already": {
 			before: run{chunks}, run: run{lasting(5300, stream(335, call(2100, 30, 100, 38)))}, want: 100, marked: true,
 		},
-		"a client that was late only for the end changes nothing": {run: run{late(300, lasting(5700, chunks))}, want: 100},
+		"a client that was late only for the end changes nothing": {run: run{late(300, lasting(9700, stream(400, text(1000, 20, 100, 38), text(7000, 20, 100, 38))))}, want: 100},
+		"nor does one that seems early":                           {run: run{late(-500, wholes[0])}, want: 20, marked: true},
 		"one that was a little late changes little":               {run: run{late(20, stream(200, text(1000, 5, 400, 152)))}, want: 100},
 		"a model's dense text is learned": {
 			before: run{stream(1000, text(500, 100, 100, 20))}, run: run{stream(200, text(5000, 20, 100, 20))}, want: 100,
@@ -172,8 +174,10 @@ func TestRules(t *testing.T) {
 			run: run{stream(1300, thinking(1000, 10, 100, 38), thinking(4000, 10, 100, 38), text(5000, 90, 100, 38))}, want: 100,
 		},
 		"a summary before a whole call comes a chapter at a time": {
-			run: slices.Repeat(run{reasoned(300, stream(400, thinking(2000, 3, 1000, 150), call(5000, 1, 0, 250)))}, 4), want: 100,
+			before: run{singles}, run: slices.Repeat(run{reasoned(300, bounded(2000, 5000, chapters))}, 4), want: 100,
 		},
+		"unless its block shows when the thinking began": {run: slices.Repeat(run{reasoned(300, bounded(1000, 4000, chapters))}, 4), want: 100},
+		"a summary's last silence is work too":           {run: run{stream(735, thinking(1000, 3, 200, 38), call(5450, 30, 100, 38))}, want: 100},
 		"a summary that comes after the thinking leaves the call and its framing": {
 			run: slices.Repeat(run{reasoned(300, bounded(4000, 4550, stream(385, thinking(4000, 3, 50, 40), call(4550, 5, 100, 38))))}, 4), want: 100,
 		},
@@ -200,7 +204,7 @@ func TestRules(t *testing.T) {
 			run: run{stream(390, thinking(1000, 1, 0, 76), thinking(1100, 17, 100, 38), text(2800, 20, 100, 38))}, want: 100,
 		},
 		"and may stall": {
-			run: run{bounded(1000, 5500, stream(400, thinking(1000, 100, 10, 4), thinking(4000, 100, 10, 4), text(5000, 200, 10, 4)))}, want: 100,
+			run: run{bounded(1000, 7000, stream(400, thinking(1000, 100, 20, 4), thinking(5000, 100, 20, 4), text(6990, 200, 10, 4)))}, want: 398 / 5.96,
 		},
 		"a block that opens in mid-answer does not lead it": {
 			run: run{reasoned(200, bounded(3000, 4900, stream(600, text(1000, 20, 100, 38), text(5000, 20, 100, 38))))}, want: 100,

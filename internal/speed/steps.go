@@ -53,7 +53,7 @@ func (s Stream) window(t tariff, thinking nature, hidden float64) Reading {
 	r := window(steps)
 	r.tokens += hidden
 	pace := r.perSecond()
-	if s.Deltas[0].Call && pace > 0 {
+	if s.Deltas[0].Call {
 		r.bias = t.callDoubt / pace
 	}
 	if framed && t.perDelta == 0 {

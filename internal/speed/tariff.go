@@ -8,17 +8,14 @@ const largestToken = 32
 // A load is an amount of streamed content.
 type load struct {
 	bytes, deltas, calls float64
-	whole, lumps         float64 // bytes in deltas too large for a token: tool calls, and others
+	whole, lumps         float64 // bytes in a call's first delta, which may be all of it, and in others too large for a token
 }
 
 func (l load) plus(d Delta) load {
 	l.bytes += float64(d.Size)
 	l.deltas++
 	if d.Call {
-		l.calls++
-	}
-	if d.Size > largestToken && d.Call {
-		l.whole += float64(d.Size)
+		l.calls, l.whole = l.calls+1, l.whole+float64(d.Size)
 	} else if d.Size > largestToken {
 		l.lumps += float64(d.Size)
 	}

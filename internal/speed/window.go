@@ -98,7 +98,7 @@ func withBacklogs(steps []step, pace float64) []step {
 	for i := 0; i < len(steps); i++ {
 		s := steps[i]
 		var ahead step
-		for j := i + 1; j < len(steps) && steps[j].nature == ordinary; j++ {
+		for j := i + 1; j < len(steps); j++ {
 			if ahead.absorb(steps[j]); ahead.time > min(s.silence, longestBacklog) {
 				break
 			}
