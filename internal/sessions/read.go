@@ -27,7 +27,7 @@ type Reader struct {
 	opened  bool // the header has been read
 }
 
-// Read reads a whole file. As in Pi, one that does not begin with a header is
+// Read reads a whole file. As in Pi, one whose first entry is not a header is
 // no session: ok is then false, and the faults say whether damage is the cause.
 // The entries are good until the next call.
 func (r *Reader) Read(file io.ReaderAt) (s Session, ok bool, err error) {
@@ -53,12 +53,16 @@ func (r *Reader) Read(file io.ReaderAt) (s Session, ok bool, err error) {
 		if l.text != nil && len(text) == 0 {
 			continue
 		}
-		if err := r.take(text, l); err != nil && len(b.Faults) < maxFaults {
+		err = r.take(text, l)
+		if err != nil && len(b.Faults) < maxFaults {
 			b.Faults = append(b.Faults, Fault{number, err.Error()})
 		}
-		if l.unended || !r.opened {
+		if l.unended || !r.opened && (err == nil || len(b.Faults) == maxFaults) {
 			break
 		}
+	}
+	if !r.opened && len(b.Faults) > 0 {
+		b.Faults = []Fault{{b.Faults[0].Line, b.Faults[0].Cause + "; with no header, nothing of the file is read"}}
 	}
 	FindMisses(b.Entries)
 	return b.Session, r.opened, nil
@@ -70,7 +74,7 @@ func (r *Reader) take(text []byte, l line) error {
 	case l.text == nil:
 		return fmt.Errorf("longer than the limit of %d MB", MaxLine>>20)
 	case !p.parse(text):
-		return whyInvalid(text, l.unended, r.opened)
+		return whyInvalid(text, l.unended)
 	case r.opened:
 		return r.builder.add(p)
 	case string(p.typ) == "session":
@@ -80,7 +84,7 @@ func (r *Reader) take(text []byte, l line) error {
 	return nil
 }
 
-func whyInvalid(text []byte, unended, opened bool) error {
+func whyInvalid(text []byte, unended bool) error {
 	switch {
 	case bytes.Contains(text, []byte("\"\x00t\x00y\x00p\x00e\x00")):
 		return errors.New("UTF-16 text, and Pi's sessions are UTF-8")
@@ -88,8 +92,6 @@ func whyInvalid(text []byte, unended, opened bool) error {
 		return errors.New("entries end in CR alone, and Pi's end in LF")
 	case unended:
 		return nil // Pi is still writing it
-	case !opened:
-		return errors.New("the header is not valid JSON, so nothing of the file is read")
 	case bytes.Contains(text[:min(len(text), 200)], []byte(`"user"`)) && !bytes.Contains(text, []byte(`"usage"`)):
 		return nil // a prompt costs nothing
 	}

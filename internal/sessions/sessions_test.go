@@ -102,7 +102,7 @@ func TestALineOverTheLimitIsNotHeld(t *testing.T) {
 	runtime.ReadMemStats(&before)
 	c, _, err := new(sessions.Reader).Read(zeros{})
 	runtime.ReadMemStats(&after)
-	if err != nil || !slices.Equal(c.Faults, []sessions.Fault{{Line: 1, Cause: "longer than the limit of 64 MB"}}) {
+	if err != nil || len(c.Faults) != 1 || !strings.HasPrefix(c.Faults[0].Cause, "longer than the limit of 64 MB") {
 		t.Errorf("%+v, %v", c, err)
 	}
 	if used := after.TotalAlloc - before.TotalAlloc; used > 4<<20 {
@@ -111,6 +111,10 @@ func TestALineOverTheLimitIsNotHeld(t *testing.T) {
 }
 
 func TestAFileThatIsNoSession(t *testing.T) {
+	// As in Pi, a line that is not JSON is no entry.
+	if s := read(t, "# mine\n"+header+response(1, 10, "a")); len(s.Entries) != 1 || len(s.Faults) != 1 {
+		t.Errorf("%+v", s)
+	}
 	for text, faults := range map[string]int{"": 0, response(1, 10, "a") + header: 0, header[1:] + response(1, 10, "a"): 1} {
 		if s, ok, err := new(sessions.Reader).Read(strings.NewReader(text)); ok || err != nil || len(s.Faults) != faults || len(s.Entries) > 0 {
 			t.Errorf("%q: %+v, %v, %v", text, s, ok, err)
