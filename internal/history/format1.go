@@ -114,8 +114,24 @@ func (r *reader1) readRuns() error {
 		for i := 0; len(w.Record.Turns) > 0 && i < len(w.Record.Extras); i++ {
 			r.runOf[w.Record.Extras[i].ID] = w.began()
 		}
+		w.Record.Shown = rate1(w.Record.Turns)
 		return w, true, err
 	})
+}
+
+// rate1 leaves out doubtful responses as long as the better ones can speak for them.
+func rate1(turns []run.Turn) speed.Rate {
+	byBasis := map[speed.Basis]speed.Rate{}
+	for _, t := range turns {
+		byBasis[t.Rate.Basis] = byBasis[t.Rate.Basis].Add(t.Rate)
+	}
+	rate := byBasis[speed.Measured]
+	for _, worse := range []speed.Rate{byBasis[speed.Estimated], byBasis[speed.Floor]} {
+		if worse.Basis == speed.Floor && worse.PerSecond() > rate.PerSecond()*1.1 || rate.Tokens < min(200, worse.Tokens*0.05) {
+			rate = rate.Add(worse)
+		}
+	}
+	return rate
 }
 
 // readBatches keeps the first copy of each charge: one that was watched, or else

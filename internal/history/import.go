@@ -160,7 +160,7 @@ func (h *database) readAndStore(files []sessions.File, progress func(done, total
 		}
 		if r.err != nil {
 			unread = append(unread, r.err)
-			return nil
+			return nil //nolint:nilerr // the others still count
 		}
 		return h.store(r)
 	})

@@ -90,6 +90,16 @@ func TestTheUpgradeMendsWhatItCanAndKeepsTheRest(t *testing.T) {
 	}
 }
 
+func TestARunKeepsTheRateThatItWasShownWith(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.restore("testdata/v1.sql")
+	// With this floor for its last response, that release printed ≈288.4.
+	f.sql(`UPDATE runs SET record = replace(record, '{"tokens":0,"time":0,"basis":0}', '{"tokens":1000,"time":1000000000,"basis":1}')`)
+	if last, err := f.Last(""); err != nil || format.Rate(last.Record.Rate()) != "≈288.4" {
+		t.Errorf("%+v, %v", last.Record.Rate(), err)
+	}
+}
+
 func TestAKilledUpgradeIsDoneAgain(t *testing.T) {
 	f := newFixture(t, t.TempDir())
 	f.restore("testdata/v1.sql")

@@ -56,7 +56,7 @@ func (s Screen) turns(r *run.Record) string {
 		{"time", func(t *run.Turn) string { return Length(t.Duration) }, vital},
 		{"prompt", func(t *run.Turn) string { return tokens(t.Prompt()) }, useful},
 		{"cached", func(t *run.Turn) string { return cached(&summary.Row{Sums: history.Sums{Usage: t.Usage}}) }, spare},
-		{"out", func(t *run.Turn) string { return tokens(t.Output) }, useful},
+		{"out", turnOutput, useful},
 		{"TTFT", func(t *run.Turn) string { return Length(t.TTFT) }, useful},
 		{"TPS", turnRate, useful},
 		{"tools", func(t *run.Turn) string { return Length(t.ToolTime) }, useful},
@@ -66,6 +66,13 @@ func (s Screen) turns(r *run.Record) string {
 		text += s.Note(fmt.Sprintf("The slowest and dearest of %d turns; --json has them all.", len(r.Turns)))
 	}
 	return text
+}
+
+func turnOutput(t *run.Turn) string {
+	if t.Stale {
+		return format.Unknown
+	}
+	return tokens(t.Output)
 }
 
 func turnRate(t *run.Turn) string {

@@ -37,6 +37,9 @@ func (r *Recording) judge() {
 
 // Rate returns the speed of generation.
 func (r *Record) Rate() speed.Rate {
+	if r.Shown.Basis != speed.Absent {
+		return r.Shown
+	}
 	var rate speed.Rate
 	for i := range r.Turns {
 		rate = rate.Join(r.Turns[i].Rate)

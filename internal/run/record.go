@@ -23,6 +23,9 @@ type Record struct {
 	Extras   []usage.Charge `json:"extras"` // compactions, subagents and the like
 	Spans    []Span         `json:"spans"`  // they follow one another from the run's start
 
+	// Shown is the run's rate, if it was not found as Rate would find it now.
+	Shown speed.Rate `json:"shown,omitzero"`
+
 	// Live is set while the run goes on.
 	Live *Live `json:"-"`
 }

@@ -33,15 +33,14 @@ func FromDurations(samples []Sample) (Fit, bool) {
 	if len(samples) < 2*fewestPairs {
 		return Fit{}, false
 	}
-	list := thinned(samples)
-	slices.SortFunc(list, func(a, b Sample) int { return cmp.Compare(a.Output, b.Output) })
+	list := byOutput(samples)
 
 	// No response is in two pairs, so that the slopes are independent and their
 	// spread is an honest error.
 	slopes := make([]weighted, 0, len(list)/2)
 	var sum, squares float64
 	for ; len(list) >= 2; list = list[1 : len(list)-1] {
-		short, long := list[0], list[len(list)-1]
+		short, long := samples[uint32(list[0])], samples[uint32(list[len(list)-1])]
 		apart := float64(long.Output - short.Output)
 		if apart < leastApart {
 			break
@@ -66,19 +65,24 @@ func FromDurations(samples []Sample) (Fit, bool) {
 	return Fit{1 / median, spread / median}, true
 }
 
-// thinned returns a copy of the usable samples, or of a fair draw from them.
-func thinned(samples []Sample) []Sample {
+// byOutput sorts the usable samples, or a fair draw from them. Each is its output
+// above its index: numbers sort thrice as fast as structs, and a report does little else.
+func byOutput(samples []Sample) []uint64 {
 	const most = 2048
 	n := min(len(samples), most)
-	list := make([]Sample, 0, n)
+	list := make([]uint64, 0, n)
 	// A fixed stride could fall in step with a loop of short and long turns.
 	var draw rand.PCG
 	for i := range n {
-		part := samples[i*len(samples)/n : (i+1)*len(samples)/n]
-		if s := part[draw.Uint64()%uint64(len(part))]; s.Output > 0 && s.Took > 0 {
-			list = append(list, s)
+		if n < len(samples) {
+			from, to := i*len(samples)/n, (i+1)*len(samples)/n
+			i = from + int(draw.Uint64()%uint64(to-from))
+		}
+		if s := samples[i]; s.Output > 0 && s.Took > 0 {
+			list = append(list, uint64(min(s.Output, math.MaxUint32))<<32|uint64(i))
 		}
 	}
+	slices.Sort(list)
 	return list
 }
 
