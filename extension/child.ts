@@ -11,6 +11,8 @@ const ROOT = dirname(dirname(fileURLToPath(import.meta.url)));
 const MAX_UNREAD_BYTES = 16 << 20;
 /** Events wait this long for others to share a write, which costs Pi more than all the rest. */
 const GATHER_MS = 20;
+/** After a fork, Node pays for each page that it touches. So a brief Pi starts a program that can wait at its end. */
+const DELAY_MS = 1000;
 /** The longest that Pi waits for a run's line, and at its exit for the export. */
 const LINE_MS = 100;
 const EXIT_MS = 250;
@@ -47,15 +49,29 @@ export class Child {
   #gathering: NodeJS.Timeout | undefined;
   #lineDue: NodeJS.Timeout | undefined;
   #awaited = new Map<Output["type"], (text?: string) => void>();
+  #delay: NodeJS.Timeout | undefined;
   readonly #owner: Owner;
+  readonly #urgent: boolean;
 
-  constructor(owner: Owner) {
+  /** A program that is not urgent has nothing to show or to export. */
+  constructor(owner: Owner, urgent: boolean) {
     this.#owner = owner;
+    this.#urgent = urgent;
+    this.#delay = setTimeout(() => this.start(), DELAY_MS).unref();
+    if (urgent) this.start();
+  }
+
+  /** Starts the process, unless that has been done. */
+  start(): void {
+    if (!this.#delay) return;
+    clearTimeout(this.#delay);
+    this.#delay = undefined;
     try {
       this.#spawn();
     } catch (error) {
       this.#end(String(error));
     }
+    this.flush();
   }
 
   get owesLine(): boolean {
@@ -69,6 +85,7 @@ export class Child {
   }
 
   flush(): void {
+    if (this.#delay) return;
     clearTimeout(this.#gathering);
     const input = this.#process?.stdin;
     if (this.#unsent) input?.write(this.#unsent);
@@ -96,6 +113,7 @@ export class Child {
 
   /** Ends the program's input. It finishes its work and leaves. */
   dismiss(): void {
+    this.start();
     this.flush();
     this.#process?.stdin.end();
   }
@@ -107,7 +125,7 @@ export class Child {
     // One that has been stopped would stay for ever.
     if (process.platform !== "win32") this.#process?.kill("SIGCONT");
     const unwritten = this.#process?.stdin.writableLength;
-    if (this.#exports || !this.ready || unwritten) await this.#await("bye", EXIT_MS);
+    if (this.#exports || (this.#urgent && !this.ready) || unwritten) await this.#await("bye", EXIT_MS);
   }
 
   #spawn(): void {

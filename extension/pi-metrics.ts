@@ -1,5 +1,7 @@
 // The adapter: it stamps Pi's events, forwards them to the Go program, and shows what comes back.
 
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { Child, cannotStart } from "./child.ts";
 import { chargeOf, Deltas, follow, type Output, stamped } from "./protocol.ts";
@@ -58,7 +60,7 @@ class Watch {
     if (!this.#running && (!child?.alive || child.owesLine) && this.#failedStarts < MAX_FAILED_STARTS) {
       child?.dismiss();
       this.#dismissed = child;
-      this.#child = new Child(this);
+      this.#child = new Child(this, !!this.screen || existsSync(join(getAgentDir(), "pi-metrics.json")));
       this.send(this.#hello);
     }
     return !!this.#child?.alive;
@@ -86,6 +88,7 @@ class Watch {
   /** Holds Pi until the line is shown, since another extension may have the next prompt ready. */
   settle(event: object): Promise<void> | undefined {
     this.sendAfterCharges(event);
+    this.#child?.start();
     this.#child?.flush();
     this.#running = false;
     this.screen?.runEnded();

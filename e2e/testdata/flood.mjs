@@ -8,7 +8,7 @@ const used = () => {
   const { heapUsed, external } = process.memoryUsage();
   return heapUsed + external;
 };
-const child = new Child({ output() {}, ended() {} });
+const child = new Child({ output() {}, ended() {} }, true);
 const deltas = new Deltas(() => child);
 const before = used();
 let most = 0;
