@@ -93,10 +93,10 @@ func TestASlowToolAndTwoRetries(t *testing.T) {
 	w.enter("hello")
 	w.line(1)
 	w.enter("/metrics last")
-	m := w.await(`(?s)× retrying.*bash +1 +1 \(100%\) +\S+ +(\S+)s.*2 retries: #1 rate limit, waited (\S+)s · #2 overload, waited (\S+)s`, 1)[0]
-	w.about("the tool's time", m[1], 2)
-	w.about("the first wait", m[2], 1.5)
-	w.about("the second wait", m[3], 3)
+	m := w.await(`(?s)× retrying.*2 retries: #1 rate limit, waited (\S+)s · #2 overload, waited (\S+)s.*bash +1 +1 \(100%\) +\S+ +(\S+)s`, 1)[0]
+	w.about("the tool's time", m[3], 2)
+	w.about("the first wait", m[1], 1.5)
+	w.about("the second wait", m[2], 3)
 }
 
 func TestCacheMissesArePisOwn(t *testing.T) {

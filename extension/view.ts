@@ -4,7 +4,7 @@ import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { matchesKey, truncateToWidth } from "@earendil-works/pi-tui";
 
 /** Rows left to Pi's transcript and footer while the view is open. */
-const SPARE_ROWS = 8;
+const SPARE_ROWS = 7;
 /** The colours that the program uses, by their names in a theme. */
 const COLORS = ["dim", "accent", "success", "warning", "error", "thinkingHigh", "mdLink"] as const;
 const STEPS = [

@@ -33,7 +33,7 @@ func (s Screen) Run(a *summary.Account) string {
 		figures = append(figures, "in all "+format.Cost(a.TotalCost()))
 	}
 	return s.title(name, date(a.Finished, time.DateTime), s.path(a.Dir), outcome) + s.list("", figures, " · ") + "\n" +
-		s.timeline(a.Record) + s.legend(a.Record) + s.turns(a.Record) + s.tools(a.Record) + s.retries(a.Record)
+		s.timeline(a.Record) + s.legend(a.Record) + s.retries(a.Record) + s.tools(a.Record) + s.turns(a.Record)
 }
 
 func (s Screen) turns(r *run.Record) string {
@@ -179,9 +179,6 @@ func (s Screen) retries(r *run.Record) (text string) {
 	}
 	if n := len(r.Turns); n > 0 && r.Turns[n-1].Failure != "" && r.Turns[n-1].Backoff == 0 {
 		text += s.list("Failed:", []string{fmt.Sprintf("#%d %s", n, r.Turns[n-1].Failure.Words())}, "")
-	}
-	if text != "" {
-		text = "\n" + text
 	}
 	return text
 }
