@@ -128,7 +128,7 @@ func (h *database) readAndStore(files []sessions.File, progress func(done, total
 		return nil, nil
 	}
 	var total, done int64
-	todo, read, stop := make(chan sessions.File, len(files)), make(chan *reading, 8), make(chan struct{})
+	todo, read, stop := make(chan sessions.File, len(files)), make(chan *reading, 32), make(chan struct{})
 	defer close(stop)
 	for _, f := range files {
 		total += f.Size

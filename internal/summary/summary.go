@@ -4,8 +4,10 @@ package summary
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"sort"
+	"sync"
 	"time"
 
 	"pi-metrics/internal/history"
@@ -129,20 +131,31 @@ func (g *grouping) rowFor(f *fact) *Row {
 func (g *grouping) close() {
 	q := g.Query
 	if q.Sort != nil && q.Sort.needsSpeed {
-		for _, r := range g.Rows {
-			r.close()
-		}
+		closeAll(g.Rows)
 	}
 	slices.SortFunc(g.Rows, q.comparison(g.Rows))
 	if q.Top > 0 && len(g.Rows) > q.Top {
 		g.Rows, g.More = g.Rows[:q.Top], len(g.Rows)-q.Top
 	}
+	closeAll(g.Rows)
 	for _, r := range g.Rows {
-		r.close()
 		for i, d := range q.By {
 			r.Keys = append(r.Keys, d.text(r.keys[i]))
 		}
 	}
+}
+
+// closeAll uses every processor, since finding speeds is half the work of a long table.
+func closeAll(rows []*Row) {
+	var all sync.WaitGroup
+	for part := range slices.Chunk(rows, len(rows)/runtime.GOMAXPROCS(0)+1) {
+		all.Go(func() {
+			for _, r := range part {
+				r.close()
+			}
+		})
+	}
+	all.Wait()
 }
 
 // prices says of each model that used tokens whether they cost anything.
