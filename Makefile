@@ -57,7 +57,7 @@ fuzz: ## Fuzz each parser for 30 seconds
 
 bench: build $(NODE_MODULES) ## Measure accuracy, Pi's overhead and reports; RECORDINGS="a.jsonl b.jsonl" adds streams
 	go run ./dev/accuracy $(RECORDINGS)
-	go test -run='^$$' -bench=. ./internal/bridge
+	go test -run='^$$' -bench=. ./internal/bridge ./internal/speed ./internal/sessions
 	go run ./dev/overhead
 	npm install --loglevel=error --no-save --prefix .tools/peers ccusage@20.0.24 @tokscale/cli-$(PEER_PLATFORM)@4.17.0
 	go run ./dev/reports .tools/peers
