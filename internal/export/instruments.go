@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"math"
-	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
@@ -114,24 +112,12 @@ var wellKnown = map[string]string{
 	"xai":                    "x_ai",
 }
 
-// pathLike matches a path or a URL, and not a name such as vendor/model.
-var pathLike = regexp.MustCompile(`(?i)^[/~.]|^file:|:/|\\|/$|\.(gguf|ggml|bin|safetensors|llamafile|onnx)$`)
-
-// withoutPath keeps the last part of a path. A local server may name a model by
-// its file, whose path may hold a user's name.
-func withoutPath(model string) string {
-	if !pathLike.MatchString(model) {
-		return model
-	}
-	return path.Base(strings.ReplaceAll(model, `\`, "/"))
-}
-
 func modelOf(provider, requested, answered string) []attribute.KeyValue {
 	attrs := []attribute.KeyValue{attribute.String("gen_ai.provider.name", cmp.Or(wellKnown[provider], provider, "unknown"))}
 	if answered != "" {
 		attrs = append(attrs,
-			attribute.String("gen_ai.request.model", withoutPath(requested)),
-			attribute.String("gen_ai.response.model", withoutPath(answered)))
+			attribute.String("gen_ai.request.model", usage.WithoutPath(requested)),
+			attribute.String("gen_ai.response.model", usage.WithoutPath(answered)))
 	}
 	return attrs
 }

@@ -36,7 +36,7 @@ func (r *Receipts) Leave(c usage.Charge) {
 	if r.dir == "" || !c.Counted() || os.MkdirAll(r.dir, 0o700) != nil {
 		return
 	}
-	lines := []any{usage.Charge{Source: c.Source, Model: withoutPath(c.Model), At: c.At, Took: c.Took, Usage: c.Usage}}
+	lines := []any{usage.Charge{Source: c.Source, Model: usage.WithoutPath(c.Model), At: c.At, Took: c.Took, Usage: c.Usage}}
 	if r.own == "" {
 		r.own = filepath.Join(r.dir, rand.Text())
 		const kept = 48 * time.Hour // for a parent that comes back to a background subagent
