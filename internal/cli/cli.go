@@ -147,11 +147,15 @@ func (a *asker) print(text string) error {
 	return err
 }
 
-func (a *asker) store() history.Store {
-	dir := config.AgentDir(a.agentDir)
+func (a *asker) chosenAgentDir() string {
 	if a.Pi != nil && a.agentDir == "" {
-		dir = a.Pi.AgentDir
+		return a.Pi.AgentDir
 	}
+	return config.AgentDir(a.agentDir)
+}
+
+func (a *asker) store() history.Store {
+	dir := a.chosenAgentDir()
 	settings, faults := config.Load(dir)
 	for _, fault := range faults {
 		a.Warn(fault)

@@ -43,21 +43,24 @@ func Length(d time.Duration) string {
 	return fmt.Sprintf("%dh%02dm", d/time.Hour, d%time.Hour/time.Minute)
 }
 
-func toolTime(t history.Tool, d time.Duration) string {
+// ToolTime formats a time of a tool's, marked if it is an estimate.
+func ToolTime(t history.Tool, d time.Duration) string {
 	if t.Estimated && d > 0 {
 		return "≈" + Length(d)
 	}
 	return Length(d)
 }
 
-func seconds(s *float64) string {
+// Seconds formats a time to the first token.
+func Seconds(s *float64) string {
 	if s == nil {
 		return ""
 	}
 	return fmt.Sprintf("%.1fs", *s)
 }
 
-func rate(s *summary.Speed) string {
+// Rate formats tokens per second, marked if they are an estimate.
+func Rate(s *summary.Speed) string {
 	switch {
 	case s == nil:
 		return ""
@@ -79,8 +82,8 @@ func Percent(part, whole float64) string {
 	}
 }
 
-// failures formats how many of all failed, as 12 (3%).
-func failures(failed, all int64) string {
+// Failures formats how many of all failed, as 12 (3%).
+func Failures(failed, all int64) string {
 	if failed == 0 {
 		return ""
 	}

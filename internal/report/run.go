@@ -135,9 +135,9 @@ func toolsOf(r *run.Record) (list []tool) {
 func toolColumns[T any](of func(T) tool) []column[T] {
 	return []column[T]{
 		{"calls", func(item T) string { return count(of(item).Calls) }, vital},
-		{"failed", func(item T) string { return failures(of(item).Failed, of(item).Calls) }, useful},
-		{"each", func(item T) string { return toolTime(of(item), of(item).Took/time.Duration(max(1, of(item).Calls))) }, extra},
-		{"time", func(item T) string { return toolTime(of(item), of(item).Took) }, vital},
+		{"failed", func(item T) string { return Failures(of(item).Failed, of(item).Calls) }, useful},
+		{"each", func(item T) string { return ToolTime(of(item), of(item).Took/time.Duration(max(1, of(item).Calls))) }, extra},
+		{"time", func(item T) string { return ToolTime(of(item), of(item).Took) }, vital},
 	}
 }
 

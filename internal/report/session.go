@@ -23,7 +23,7 @@ func (s Screen) Session(session *history.Session, runs *summary.Summary) string 
 	}
 
 	total := runs.Total
-	parts := []string{s.paint(bold, cmp.Or(cost(total, total.Cost), "Nothing spent")+" in "+Plural(total.Runs, "run", "runs"))}
+	parts := []string{s.paint(bold, cmp.Or(Cost(total, total.Cost), "Nothing spent")+" in "+Plural(total.Runs, "run", "runs"))}
 	if total.OwnCost() < total.Cost {
 		parts = append(parts, "own work "+Money(total.OwnCost(), total.Cost),
 			"subagents "+Money(total.SubagentCost, total.Cost), "summaries "+Money(total.SummaryCost, total.Cost))

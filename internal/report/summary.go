@@ -114,14 +114,14 @@ func usageColumns(sum *summary.Summary) []column[row] {
 	columns := []column[row]{
 		{"time", func(r row) string { return Length(r.Elapsed) }, needIf(q.Has(summary.Run), "time", useful)},
 		{"resp", func(r row) string { return count(r.Responses) }, needIf(false, "responses", useful)},
-		{"failed", func(r row) string { return failures(r.Failures(), r.Responses) }, needIf(q.Has(summary.Provider), "failed", extra)},
+		{"failed", func(r row) string { return Failures(r.Failures(), r.Responses) }, needIf(q.Has(summary.Provider), "failed", extra)},
 		{"prompt", func(r row) string { return tokens(r.Prompt()) }, needIf(false, "prompt", useful)},
 		{"cached", cached, spare},
 		{"out", func(r row) string { return tokens(r.Output) }, needIf(false, "output", useful)},
-		{"TPS", func(r row) string { return rate(r.Speed) }, needIf(bySpeed, "tps", extra)},
-		{"TTFT", unlessTotal(func(r row) string { return seconds(r.TTFT.Quantile(0.5)) }), needIf(false, "ttft", useful)},
+		{"TPS", func(r row) string { return Rate(r.Speed) }, needIf(bySpeed, "tps", extra)},
+		{"TTFT", unlessTotal(func(r row) string { return Seconds(r.TTFT.Quantile(0.5)) }), needIf(false, "ttft", useful)},
 		{"misses", func(r row) string { return some(r.AllMisses().Cost, total.Cost) }, needIf(false, "misses", extra)},
-		{"cost", func(r row) string { return cost(r, total.Cost) }, vital},
+		{"cost", func(r row) string { return Cost(r, total.Cost) }, vital},
 	}
 	return slices.DeleteFunc(columns, func(c column[row]) bool {
 		return c.need != vital && (c.heading == "time" && !byWork || c.heading == "misses" && bySpeed)
@@ -135,7 +135,8 @@ func cached(r row) string {
 	return format.CacheHit(r.Usage)
 }
 
-func cost(r row, total float64) string {
+// Cost formats what a row cost, or says that it has no price.
+func Cost(r row, total float64) string {
 	if r.Unpriced() {
 		return "no price"
 	}

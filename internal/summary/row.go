@@ -19,6 +19,9 @@ type Row struct {
 	Speed       *Speed // nil if there is too little to go by, and in a total
 	Rates, TTFT Sample // of single responses: measured tokens per second, and seconds
 
+	First, Last time.Time // of its tallies that have a time
+
+	Model   history.Model    // of a row by model
 	Session *history.Session // of a row by session or by run
 	Run     int              // its number in the session; 0 for what lies between runs
 	Began   time.Time        // of the run
@@ -64,6 +67,12 @@ func (r *Row) add(f *fact) {
 		fallthrough
 	default:
 		r.Add(&f.Sums)
+	}
+	if !f.At.IsZero() && (r.First.IsZero() || f.At.Before(r.First)) {
+		r.First = f.At
+	}
+	if f.At.After(r.Last) {
+		r.Last = f.At
 	}
 	for _, tool := range f.Tools {
 		r.Tools.Add(tool)

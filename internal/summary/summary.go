@@ -117,6 +117,9 @@ func (g *grouping) rowFor(f *fact) *Row {
 	}
 	if g.last = g.rows[ks]; g.last == nil {
 		g.last = &Row{keys: ks}
+		if g.Query.Has(Model) {
+			g.last.Model = history.Model{Provider: f.provider, Name: f.Model}
+		}
 		if g.Query.Has(Session) || g.Query.Has(Run) {
 			g.last.Session = f.session
 		}
