@@ -22,7 +22,7 @@ type reportFlags struct {
 	by, models, projects, sessions []string
 	since, until, on, sort         string
 	top                            int
-	json, csv                      bool
+	json, csv, html                bool
 }
 
 func (a *asker) reportCommand(use string) *cobra.Command {
@@ -57,6 +57,7 @@ func (a *asker) reportCommand(use string) *cobra.Command {
 	flags.IntVar(&f.top, "top", 0, "only the first `N` rows; 0 for all")
 	flags.BoolVar(&f.json, "json", false, "unrounded figures, for a script")
 	flags.BoolVar(&f.csv, "csv", false, "the same, for a spreadsheet")
+	flags.BoolVar(&f.html, "html", false, "a page with charts, to look at or to send")
 	a.addSessionDirFlag(c)
 
 	// Cobra keeps these for the life of the process, which beside Pi is long.
@@ -69,8 +70,11 @@ func (a *asker) reportCommand(use string) *cobra.Command {
 }
 
 func (a *asker) report(q summary.Query, f reportFlags) error {
-	if f.json && f.csv {
-		return UsageError{errors.New("choose one of --json and --csv")}
+	if f.json && f.csv || f.html && (f.json || f.csv) {
+		return UsageError{errors.New("choose one of --json, --csv and --html")}
+	}
+	if f.html {
+		return a.page(q)
 	}
 	var s *summary.Summary
 	err := a.ask(func(v *history.View) (err error) {

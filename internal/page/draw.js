@@ -1,0 +1,195 @@
+// Draws each chart from the JSON that follows it. Every figure in that is final: see figure.go.
+
+/**
+ * @typedef {{ slot: number, text: string }} Tick
+ * @typedef {{ title?: string, format?: string, log?: boolean, slots?: number, ticks?: Tick[] }} Axis
+ * @typedef {{ x: number, y: number, colour: string, estimated?: boolean, label?: string }} Mark
+ * @typedef {{ x: number, y: number, lines: string[] }} Tip
+ * @typedef {{ kind: "scatter" | "columns" | "lines", x: Axis, y: Axis, marks: Mark[], tips: Tip[] }} Chart
+ * @typedef {{ left: number, right: number, top: number, bottom: number }} Box
+ * @typedef {import("@observablehq/plot").PlotOptions} Options
+ */
+
+/** @type {typeof import("@observablehq/plot")} */
+const Plot = Reflect.get(globalThis, "Plot");
+
+const margins = { marginTop: 28, marginRight: 20, marginBottom: 26, marginLeft: 46 };
+const grid = { stroke: "var(--rule)", strokeOpacity: 1 };
+
+/** @param {Mark} mark */
+const colourOf = (mark) => `var(--${mark.colour})`;
+
+/** @param {Axis} axis */
+function tickFormat(axis) {
+  const number = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+  return (/** @type {number} */ value) => (axis.format ?? "#").replace("#", number.format(value));
+}
+
+/**
+ * Keeps as many ticks as have room, evenly spaced.
+ * @param {Axis} axis
+ * @param {number} width
+ * @returns {Options["x"]}
+ */
+function slotScale({ slots = 1, ticks = [] }, width) {
+  const room = (width - margins.marginLeft - margins.marginRight) / slots;
+  const apart = room * (ticks[1]?.slot ?? slots);
+  const every = Math.ceil((8 * Math.max(...ticks.map((tick) => tick.text.length)) + 12) / apart);
+  const texts = new Map(ticks.filter((_, i) => i % every === 0).map((tick) => [tick.slot, tick.text]));
+  return { domain: [-0.5, slots - 0.5], ticks: [...texts.keys()], tickFormat: (slot) => texts.get(slot), tickSize: 4 };
+}
+
+/**
+ * @param {Chart} chart
+ * @param {number} width
+ * @returns {Options["x"]}
+ */
+function priceScale({ x, marks }, width) {
+  const prices = marks.map((mark) => mark.x);
+  const [least, most] = [Math.min(...prices), Math.max(...prices)];
+  const shared = { label: x.title, labelAnchor: /** @type {const} */ ("center"), tickFormat: tickFormat(x), tickSize: 4 };
+  if (!x.log) {
+    return { ...shared, domain: [0, most * 1.1], ticks: width / 110 };
+  }
+  const domain = [least / 1.5, most * 1.5];
+  const steps = width / Math.log10(domain[1] / domain[0]) > 200 ? [1, 2, 5] : [1];
+  const ticks = [];
+  for (let power = 10 ** Math.floor(Math.log10(domain[0])); power < domain[1]; power *= 10) {
+    ticks.push(...steps.map((step) => step * power).filter((tick) => tick >= domain[0] && tick <= domain[1]));
+  }
+  return { ...shared, type: "log", domain, ticks };
+}
+
+/**
+ * @param {Mark[]} marks
+ * @param {number} r
+ */
+function dots(marks, r) {
+  const fill = (/** @type {Mark} */ mark) => (mark.estimated ? "var(--paper)" : colourOf(mark));
+  return Plot.dot(marks, { x: "x", y: "y", r, fill, stroke: colourOf, strokeWidth: r / 2.2, reverse: true });
+}
+
+/**
+ * @param {Tip[]} tips
+ * @param {typeof Plot.pointer} pointer
+ */
+function hover(tips, pointer) {
+  const title = (/** @type {Tip} */ tip) => tip.lines.join("\n");
+  return Plot.tip(tips, pointer({ x: "x", y: "y", title, fontSize: 12, lineHeight: 1.3, lineWidth: 22 }));
+}
+
+/** @type {Record<Chart["kind"], (chart: Chart, width: number) => Options>} */
+const kinds = {
+  scatter: (chart, width) => ({
+    height: Math.max(300, width * 0.36),
+    marginBottom: 44,
+    x: { ...priceScale(chart, width), labelArrow: "none", labelOffset: 40 },
+    marks: [dots(chart.marks, width < 500 ? 4 : 5), hover(chart.tips, Plot.pointer)],
+  }),
+  columns(chart, width) {
+    // A few columns would otherwise be as wide as walls.
+    const half = Math.min(0.42, (32 * (chart.x.slots ?? 1)) / width);
+    const edge = (/** @type {number} */ offset) => (/** @type {Mark} */ mark) => mark.x + offset;
+    return {
+      height: Math.max(220, width * 0.27),
+      marginTop: 12,
+      x: slotScale(chart.x, width),
+      marks: [
+        Plot.rectY(chart.marks, { x: "x", x1: edge(-half), x2: edge(half), y: "y", fill: colourOf }),
+        hover(chart.tips, Plot.pointerX),
+      ],
+    };
+  },
+  lines: (chart, width) => ({
+    height: 240,
+    x: slotScale(chart.x, width),
+    marks: [
+      Plot.line(chart.marks, { x: "x", y: "y", z: "colour", stroke: colourOf, strokeWidth: 1.5 }),
+      dots(chart.marks, chart.marks.length > 150 ? 1.6 : 2.6),
+      hover(chart.tips, Plot.pointer),
+    ],
+  }),
+};
+
+/**
+ * Puts each label on the first side of its point where it covers nothing. One with no such side is left to the tip.
+ * @param {ReturnType<typeof Plot.plot>} svg
+ * @param {Mark[]} marks
+ */
+function label(svg, marks) {
+  const [x, y] = [svg.scale("x"), svg.scale("y")];
+  const [left, right] = /** @type {number[]} */ (x?.range);
+  const [bottom, top] = /** @type {number[]} */ (y?.range);
+  const points = marks.map((mark) => ({ text: mark.label, x: x?.apply(mark.x), y: y?.apply(mark.y) }));
+  /** @type {Box[]} */
+  const taken = points.map((p) => ({ left: p.x - 7, right: p.x + 7, top: p.y - 7, bottom: p.y + 7 }));
+  const isFree = (/** @type {Box} */ a) =>
+    a.left >= left &&
+    a.right <= right + margins.marginRight &&
+    a.top >= top - 8 &&
+    a.bottom <= bottom &&
+    taken.every((b) => a.right <= b.left || a.left >= b.right || a.bottom <= b.top || a.top >= b.bottom);
+
+  for (const point of points.filter((p) => p.text)) {
+    const text = document.createElementNS("http://www.w3.org/2000/svg", "text");
+    text.textContent = point.text ?? "";
+    text.setAttribute("class", "label");
+    svg.querySelector('[aria-label="tip"]')?.before(text);
+    const { width, height, y: rise } = text.getBBox();
+    const box = [
+      [10, -height / 2],
+      [-10 - width, -height / 2],
+      [-width / 2, -8 - height],
+      [-width / 2, 8],
+    ]
+      .map(([dx, dy]) => ({ left: point.x + dx, top: point.y + dy }))
+      .map((corner) => ({ ...corner, right: corner.left + width, bottom: corner.top + height }))
+      .find(isFree);
+    if (box) {
+      taken.push({ ...box, left: box.left - 6, right: box.right + 6 });
+      text.setAttribute("transform", `translate(${box.left + width / 2} ${box.top - rise})`);
+    } else {
+      text.remove();
+    }
+  }
+}
+
+/**
+ * @param {Element} frame
+ * @param {Chart} chart
+ * @param {number} width
+ */
+function draw(frame, chart, width) {
+  const { marks = [], ...options } = kinds[chart.kind](chart, width);
+  const ticks = 4;
+  const svg = Plot.plot({
+    width,
+    ...margins,
+    ...options,
+    color: { type: "identity" },
+    y: { zero: true, nice: ticks },
+    marks: [
+      Plot.gridY({ ticks, ...grid }),
+      Plot.axisY({ ticks, tickSize: 0, tickFormat: tickFormat(chart.y), label: chart.y.title ?? null, labelArrow: "none" }),
+      Plot.ruleY([0]),
+      ...marks,
+    ],
+  });
+  svg.setAttribute("aria-hidden", "true");
+  frame.replaceChildren(svg);
+  label(svg, chart.marks);
+}
+
+for (const frame of document.querySelectorAll(".chart")) {
+  const chart = JSON.parse(frame.nextElementSibling?.textContent ?? "");
+  let width = 0;
+  const fit = () => {
+    if (frame.clientWidth > 0 && frame.clientWidth !== width) {
+      width = frame.clientWidth;
+      draw(frame, chart, width);
+    }
+  };
+  fit();
+  addEventListener("resize", fit);
+  matchMedia("print").addEventListener("change", fit);
+}

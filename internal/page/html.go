@@ -1,0 +1,50 @@
+package page
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"html/template"
+	"io"
+	"slices"
+)
+
+// They stay in the binary's file, unread, until a page is written.
+var (
+	//go:embed page.html
+	layout string
+	//go:embed page.css
+	style string
+	//go:embed draw.js
+	draw string
+
+	//go:embed lib/LICENSES
+	licences string
+	//go:embed lib/d3.min.js
+	d3 string
+	//go:embed lib/plot.umd.min.js
+	plot string
+)
+
+// Write writes p as one HTML file, which loads nothing.
+func (p *Page) Write(w io.Writer) error {
+	t, err := template.New("page").Parse(layout)
+	if err != nil {
+		return err
+	}
+	// Plot styles its charts inline. No style can fetch anything under this policy.
+	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'"
+	var script string
+	if p.hasChart() {
+		script = "/*\n" + licences + "*/\n" + d3 + plot + draw
+		hash := sha256.Sum256([]byte(script))
+		policy += "; script-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
+	}
+	return t.Execute(w, map[string]any{"Page": p, "Policy": policy, "Style": template.CSS(style), "Script": template.JS(script)})
+}
+
+func (p *Page) hasChart() bool {
+	return slices.ContainsFunc(p.Parts, func(p part) bool {
+		return slices.ContainsFunc(p.Figures, func(f figure) bool { return f.Chart != nil })
+	})
+}
