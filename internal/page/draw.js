@@ -13,7 +13,8 @@
 /** @type {typeof import("@observablehq/plot")} */
 const Plot = Reflect.get(globalThis, "Plot");
 
-const margins = { marginTop: 28, marginRight: 20, marginBottom: 26, marginLeft: 46 };
+const margins = { marginTop: 32, marginRight: 20, marginBottom: 30, marginLeft: 50 };
+const belowAxis = { tickSize: 4, tickPadding: 8 };
 const grid = { stroke: "var(--rule)", strokeOpacity: 1 };
 
 /** @param {Mark} mark */
@@ -36,28 +37,27 @@ function slotScale({ slots = 1, ticks = [] }, width) {
   const apart = room * (ticks[1]?.slot ?? slots);
   const every = Math.ceil((8 * Math.max(...ticks.map((tick) => tick.text.length)) + 12) / apart);
   const texts = new Map(ticks.filter((_, i) => i % every === 0).map((tick) => [tick.slot, tick.text]));
-  return { domain: [-0.5, slots - 0.5], ticks: [...texts.keys()], tickFormat: (slot) => texts.get(slot), tickSize: 4 };
+  return {
+    label: null,
+    domain: [-0.5, slots - 0.5],
+    ticks: [...texts.keys()],
+    tickFormat: (slot) => texts.get(slot),
+    ...belowAxis,
+  };
 }
 
 /**
- * @param {Chart} chart
+ * Returns 1, 10, 100 and so on, with 2 and 5 between them where there is room.
+ * @param {number[]} domain
  * @param {number} width
- * @returns {Options["x"]}
  */
-function priceScale({ x, marks }, width) {
-  const prices = marks.map((mark) => mark.x);
-  const [least, most] = [Math.min(...prices), Math.max(...prices)];
-  const shared = { label: x.title, labelAnchor: /** @type {const} */ ("center"), tickFormat: tickFormat(x), tickSize: 4 };
-  if (!x.log) {
-    return { ...shared, domain: [0, most * 1.1], ticks: width / 110 };
-  }
-  const domain = [least / 1.5, most * 1.5];
-  const steps = width / Math.log10(domain[1] / domain[0]) > 200 ? [1, 2, 5] : [1];
+function logTicks([least, most], width) {
+  const steps = width / Math.log10(most / least) > 150 ? [1, 2, 5] : [1];
   const ticks = [];
-  for (let power = 10 ** Math.floor(Math.log10(domain[0])); power < domain[1]; power *= 10) {
-    ticks.push(...steps.map((step) => step * power).filter((tick) => tick >= domain[0] && tick <= domain[1]));
+  for (let power = 10 ** Math.floor(Math.log10(least)); power < most; power *= 10) {
+    ticks.push(...steps.map((step) => step * power));
   }
-  return { ...shared, type: "log", domain, ticks };
+  return ticks.filter((tick) => tick >= least && tick <= most);
 }
 
 /**
@@ -80,12 +80,28 @@ function hover(tips, pointer) {
 
 /** @type {Record<Chart["kind"], (chart: Chart, width: number) => Options>} */
 const kinds = {
-  scatter: (chart, width) => ({
-    height: Math.max(300, width * 0.36),
-    marginBottom: 44,
-    x: { ...priceScale(chart, width), labelArrow: "none", labelOffset: 40 },
-    marks: [dots(chart.marks, width < 500 ? 4 : 5), hover(chart.tips, Plot.pointer)],
-  }),
+  scatter({ x, marks, tips }, width) {
+    const prices = marks.map((mark) => mark.x);
+    const domain = x.log ? [Math.min(...prices) / 1.5, Math.max(...prices) * 1.5] : [0, Math.max(...prices) * 1.1];
+    const ticks = x.log ? logTicks(domain, width) : width / 110;
+    return {
+      height: Math.max(300, width * 0.36),
+      marginBottom: 48,
+      x: { type: x.log ? "log" : "linear", domain },
+      marks: [
+        Plot.axisX({
+          ticks,
+          text: tickFormat(x),
+          ...belowAxis,
+          label: x.title,
+          labelAnchor: "center",
+          labelArrow: "none",
+        }),
+        dots(marks, width < 500 ? 4 : 5),
+        hover(tips, Plot.pointer),
+      ],
+    };
+  },
   columns(chart, width) {
     // A few columns would otherwise be as wide as walls.
     const half = Math.min(0.42, (32 * (chart.x.slots ?? 1)) / width);
@@ -117,10 +133,10 @@ const kinds = {
  * @param {Mark[]} marks
  */
 function label(svg, marks) {
-  const [x, y] = [svg.scale("x"), svg.scale("y")];
-  const [left, right] = /** @type {number[]} */ (x?.range);
-  const [bottom, top] = /** @type {number[]} */ (y?.range);
-  const points = marks.map((mark) => ({ text: mark.label, x: x?.apply(mark.x), y: y?.apply(mark.y) }));
+  const [x, y] = /** @type {import("@observablehq/plot").Scale[]} */ ([svg.scale("x"), svg.scale("y")]);
+  const [left, right] = /** @type {number[]} */ (x.range);
+  const [bottom, top] = /** @type {number[]} */ (y.range);
+  const points = marks.map((mark) => ({ text: mark.label, x: x.apply(mark.x), y: y.apply(mark.y) }));
   /** @type {Box[]} */
   const taken = points.map((p) => ({ left: p.x - 7, right: p.x + 7, top: p.y - 7, bottom: p.y + 7 }));
   const isFree = (/** @type {Box} */ a) =>
@@ -170,7 +186,14 @@ function draw(frame, chart, width) {
     y: { zero: true, nice: ticks },
     marks: [
       Plot.gridY({ ticks, ...grid }),
-      Plot.axisY({ ticks, tickSize: 0, tickFormat: tickFormat(chart.y), label: chart.y.title ?? null, labelArrow: "none" }),
+      Plot.axisY({
+        ticks,
+        tickSize: 0,
+        tickPadding: 8,
+        tickFormat: tickFormat(chart.y),
+        label: chart.y.title ?? null,
+        labelArrow: "none",
+      }),
       Plot.ruleY([0]),
       ...marks,
     ],

@@ -112,7 +112,9 @@ func (f *facts) costByModel(list models) table {
 		f.addCost(&t, m.label, m.Cost)
 		rest -= m.Cost
 	}
-	f.addCost(&t, others, rest)
+	if f.addCost(&t, others, rest); len(t.Rows) < 2 {
+		return table{}
+	}
 	return t.withBars(0, f.total.Cost)
 }
 

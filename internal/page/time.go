@@ -40,7 +40,7 @@ func (f *facts) activities() figure {
 		{label{Name: "Waiting for an answer", Detail: "to a dialog"}, times.Dialogs},
 		{label{Name: "Other work", Detail: "Pi and its extensions"}, whole - known},
 	} {
-		if a.took > 0 {
+		if a.took > whole/10_000 { // any less may be left over from rounding
 			t.add(a.label, cell{Text: report.Length(a.took), Value: a.took.Seconds()}, shareCell(a.took.Seconds(), whole.Seconds()))
 		}
 	}
