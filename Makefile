@@ -8,7 +8,7 @@ DIST ?= dist
 PEER_PLATFORM = $(shell node -p "[process.platform, process.arch].join('-').replace(/^linux.*/, '\$$&-gnu')")
 GO_BIN = $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
 
-.PHONY: help build demo test lint install dist fuzz bench test-prometheus clean
+.PHONY: help build demo test lint install dist fuzz bench test-page test-prometheus clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -61,6 +61,9 @@ bench: build $(NODE_MODULES) ## Measure accuracy, Pi's overhead and reports; REC
 	go run ./dev/overhead
 	npm install --loglevel=error --no-save --prefix .tools/peers ccusage@20.0.24 @tokscale/cli-$(PEER_PLATFORM)@4.17.0
 	go run ./dev/reports .tools/peers
+
+test-page: $(NODE_MODULES) ## Open the HTML page in the chromium on the PATH
+	go test -count=1 ./e2e/browser
 
 test-prometheus: build $(NODE_MODULES) .tools/prometheus ## Check the documented queries against a real Prometheus
 	go test -count=1 -tags prometheus -run Prometheus -v ./e2e
