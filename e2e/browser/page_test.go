@@ -185,3 +185,15 @@ func TestNamesStayText(t *testing.T) {
 	w.shows(s.Text, regexp.QuoteMeta(model), other, `"><svg onload=a\(\)>`, `<style>{{\.}}\\u202e`, "WWW…")
 	w.shows(strings.Join(s.Tips, "\n"), regexp.QuoteMeta(model), other)
 }
+
+// No page has more points: each model that has a colour is timed on each of the most days that get a slot.
+func TestLargestPage(t *testing.T) {
+	models := numbered(6)
+	for i := range models {
+		models[i] += strings.Repeat("-long", 10)
+	}
+	w := newWorld(t, plan{runs: 12_000, days: 92, models: models})
+	if html := w.ask("--html"); len(html) >= 1e6 || !bytes.Contains(html, []byte("TTFT by day")) {
+		t.Errorf("the page has %d bytes, or is not by day", len(html))
+	}
+}

@@ -17,13 +17,13 @@ type calendar struct {
 	slots        int
 }
 
-// calendarOf picks the finest slots that can still be told apart on a phone.
+// calendarOf picks the finest slots that can be told apart on a phone, and keep the page under 1 MB.
 func calendarOf(first, last time.Time) calendar {
 	c := calendar{by: summary.Day, first: midnight(first, 0), days: 1}
 	switch days := daysBetween(first, last); {
 	case days > 60*7:
 		c = calendar{by: summary.Month, first: midnight(first, 1-first.Day()), months: 1}
-	case days > 120:
+	case days > 92:
 		c = calendar{by: summary.Week, first: midnight(first, -(int(first.Weekday())+6)%7), days: 7}
 	}
 	c.slots = c.slotOf(last) + 1

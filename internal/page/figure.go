@@ -66,21 +66,21 @@ func (t table) withBars(column int, whole float64) table {
 	return t
 }
 
-// Trimmed returns t without its empty columns.
-func (t table) Trimmed() table {
-	trimmed := table{Headings: []string{t.Headings[0]}}
+// trimmed returns t without its empty columns.
+func (t table) trimmed() table {
+	kept := table{Headings: []string{t.Headings[0]}}
 	for _, r := range t.Rows {
-		trimmed.add(r.label)
+		kept.add(r.label)
 	}
 	for column, heading := range t.Headings[1:] {
 		if slices.ContainsFunc(t.Rows, func(r row) bool { return r.Cells[column].Text != "" }) {
-			trimmed.Headings = append(trimmed.Headings, heading)
+			kept.Headings = append(kept.Headings, heading)
 			for i, r := range t.Rows {
-				trimmed.Rows[i].Cells = append(trimmed.Rows[i].Cells, r.Cells[column])
+				kept.Rows[i].Cells = append(kept.Rows[i].Cells, r.Cells[column])
 			}
 		}
 	}
-	return trimmed
+	return kept
 }
 
 // A chart is what draw.js takes, and describes as Chart.
@@ -107,9 +107,10 @@ type tick struct {
 	Text string `json:"text"`
 }
 
+// A mark is a point or a bar. Its place needs few digits, and a page has thousands.
 type mark struct {
-	X         float64 `json:"x"`
-	Y         float64 `json:"y"`
+	X         float32 `json:"x"`
+	Y         float32 `json:"y"`
 	Colour    string  `json:"colour"`
 	Estimated bool    `json:"estimated,omitempty"`
 	Label     string  `json:"label,omitempty"` // where not all fit, earlier marks keep theirs
@@ -117,8 +118,8 @@ type mark struct {
 
 // A tip appears when the pointer is near.
 type tip struct {
-	X     float64  `json:"x"`
-	Y     float64  `json:"y"`
+	X     float32  `json:"x"`
+	Y     float32  `json:"y"`
 	Lines []string `json:"lines"`
 }
 
@@ -127,8 +128,7 @@ func (c *chart) add(m mark, tipLines ...string) {
 	c.Tips = append(c.Tips, tip{m.X, m.Y, slices.DeleteFunc(tipLines, func(line string) bool { return line == "" })})
 }
 
-// Estimates reports whether any mark is one.
-func (c *chart) Estimates() bool {
+func (c *chart) hasEstimates() bool {
 	return slices.ContainsFunc(c.Marks, func(m mark) bool { return m.Estimated })
 }
 

@@ -1,18 +1,17 @@
 package page
 
 import (
+	"bufio"
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
-	"html/template"
 	"io"
 	"slices"
 )
 
 // They stay in the binary's file, unread, until a page is written.
 var (
-	//go:embed page.html
-	layout string
 	//go:embed page.css
 	style string
 	//go:embed draw.js
@@ -28,10 +27,6 @@ var (
 
 // Write writes p as one HTML file, which loads nothing.
 func (p *Page) Write(w io.Writer) error {
-	t, err := template.New("page").Parse(layout)
-	if err != nil {
-		return err
-	}
 	// Plot styles its charts inline. No style can fetch anything under this policy.
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'"
 	var script string
@@ -40,7 +35,8 @@ func (p *Page) Write(w io.Writer) error {
 		hash := sha256.Sum256([]byte(script))
 		policy += "; script-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
 	}
-	return t.Execute(w, map[string]any{"Page": p, "Policy": policy, "Style": template.CSS(style), "Script": template.JS(script)})
+	out := bufio.NewWriter(w)
+	return cmp.Or(p.document(policy, script).Render(out), out.Flush())
 }
 
 func (p *Page) hasChart() bool {

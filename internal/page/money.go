@@ -79,10 +79,10 @@ func (f *facts) costOverTime() figure {
 			continue
 		}
 		cells := []cell{f.money(sum)}
-		hover := tip{X: float64(f.calendar.slotOf(rows[0].First)), Y: sum, Lines: []string{date + ": " + cells[0].Text}}
+		hover := tip{X: float32(f.calendar.slotOf(rows[0].First)), Y: float32(sum), Lines: []string{date + ": " + cells[0].Text}}
 		for i, cost := range costs {
 			if cells = append(cells, f.money(cost)); cost > 0 {
-				c.Marks = append(c.Marks, mark{X: hover.X, Y: cost, Colour: series[i].Colour})
+				c.Marks = append(c.Marks, mark{X: hover.X, Y: float32(cost), Colour: series[i].Colour})
 				hover.Lines = append(hover.Lines, series[i].Name+": "+f.money(cost).Text)
 			}
 		}

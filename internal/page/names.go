@@ -14,7 +14,7 @@ import (
 )
 
 // shown makes a name safe to set among other text, whose direction it could turn.
-func shown(name string) string { return ansi.Truncate(format.Printable(name), 60, "…") }
+func shown(name string) string { return ansi.Truncate(format.Printable(name), 48, "…") }
 
 // lastName keeps the last part of what may be a path, of any system.
 func lastName(path string) string {

@@ -149,7 +149,7 @@ func (g gauge) figure(lines []line, along scale) figure {
 		for _, r := range l.rows {
 			slot, when := along.place(r)
 			reading := g.read(r)
-			c.add(mark{X: float64(slot), Y: reading.value, Colour: l.Colour, Estimated: reading.estimated},
+			c.add(mark{X: float32(slot), Y: float32(reading.value), Colour: l.Colour, Estimated: reading.estimated},
 				l.Name, when, g.text(reading)+g.unit, report.Plural(r.Responses, "response", "responses"))
 			if _, ok := slots[slot]; !ok {
 				slots[slot] = row{label{Name: when}, make([]cell, len(lines))}

@@ -95,7 +95,7 @@ func scatterOf(points models) *chart {
 	for _, m := range points {
 		price := m.price()
 		least, most = min(least, price.Value), max(most, price.Value)
-		c.add(mark{X: price.Value, Y: m.Speed.PerSecond, Colour: m.Colour, Estimated: m.Speed.Estimated, Label: m.Name},
+		c.add(mark{X: float32(price.Value), Y: float32(m.Speed.PerSecond), Colour: m.Colour, Estimated: m.Speed.Estimated, Label: m.Name},
 			m.Name, report.Rate(m.Speed)+" tokens a second", price.Text+" per million output tokens", report.Plural(m.Responses, "response", "responses"))
 	}
 	// Beyond this, an even scale would press all the cheap models against the axis.
