@@ -29,7 +29,7 @@ func main() {
 
 	// A report is over in moments, and its heap is small: time matters more than memory.
 	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(70 << 20)
+	debug.SetMemoryLimit(60 << 20)
 	status := &status{w: os.Stderr}
 	err := cli.Run(os.Args[1:], cli.Env{
 		Version: version, Now: time.Now(), Out: os.Stdout, Screen: screenOf(os.Stdout), Watching: columns(os.Stdout) > 0,

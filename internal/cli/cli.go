@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,12 +62,15 @@ func respelled(args []string) []string {
 	out := make([]string, len(args))
 	for i, arg := range args {
 		name := strings.TrimLeft(arg, "-–—")
-		if out[i] = arg; name != arg && len(name) > 1 && strings.ToLower(name[:1]) != strings.ToUpper(name[:1]) {
+		isValue := i > 0 && strings.HasPrefix(out[i-1], "--") && !strings.Contains(out[i-1], "=") && !slices.Contains(switches, strings.ToLower(out[i-1]))
+		if out[i] = arg; !isValue && name != arg && len(name) > 1 && strings.ToLower(name[:1]) != strings.ToUpper(name[:1]) {
 			out[i] = "--" + name
 		}
 	}
 	return out
 }
+
+var switches = []string{"--json", "--csv", "--html", "--help", "--version"}
 
 // An asker is an Env, and the flags that all commands take.
 type asker struct {

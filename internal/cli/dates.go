@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,7 +19,8 @@ func periodOf(since, until string, now time.Time) (from, to time.Time, err error
 			return from, to, err
 		}
 	}
-	if until != "" {
+	// 7d begins six days ago, and "on 7d" is all of the days since.
+	if until != "" && (until != since || !isLength(until)) {
 		if _, to, err = spanOf(until, now); err != nil {
 			return from, to, err
 		}
@@ -28,6 +30,15 @@ func periodOf(since, until string, now time.Time) (from, to time.Time, err error
 	}
 	return from, to, nil
 }
+
+func isLength(text string) bool {
+	text = strings.TrimLeft(strings.TrimPrefix(strings.ToLower(text), "last"), " -")
+	name := strings.TrimLeft(text, "0123456789")
+	name = strings.TrimSuffix(strings.Trim(name, " -"), "s")
+	return strings.ContainsAny(text, "0123456789") && (units[name] != unit{} || slices.Contains(hours, name))
+}
+
+var hours = []string{"h", "hr", "hour"}
 
 // A unit is a stretch of the calendar.
 type unit struct{ years, months, days int }
@@ -103,7 +114,7 @@ func relative(parts []string, now time.Time) (from, to time.Time, ok bool) {
 	switch u := units[name]; {
 	case err != nil || n == 0 || len(parts) > 1 && strings.Trim(parts[1], "0123456789") != parts[1] && parts[0] != "last":
 		return from, to, false
-	case name == "h" || name == "hr" || name == "hour":
+	case slices.Contains(hours, name):
 		from, to, _ = slotOf(now.Add(-time.Duration(n) * time.Hour))
 	case u == unit{}:
 		return from, to, false
@@ -115,8 +126,13 @@ func relative(parts []string, now time.Time) (from, to time.Time, ok bool) {
 	return from, to, true
 }
 
-func (u unit) times(n int, from time.Time) time.Time {
-	return from.AddDate(n*u.years, n*u.months, n*u.days)
+// times adds n units to a date. A month before the 31st is the last of that month.
+func (u unit) times(n int, date time.Time) time.Time {
+	moved := date.AddDate(n*u.years, n*u.months, 0)
+	if moved.Day() != date.Day() {
+		moved = moved.AddDate(0, 0, -moved.Day())
+	}
+	return moved.AddDate(0, 0, n*u.days)
 }
 
 func monday(date time.Time) time.Time { return date.AddDate(0, 0, -(int(date.Weekday())+6)%7) }

@@ -6,6 +6,16 @@ import (
 	"time"
 )
 
+func TestOnALength(t *testing.T) {
+	now := time.Date(2027, 3, 31, 12, 0, 0, 0, time.UTC)
+	for text, want := range map[string]string{"1mo": "03-01 open", "Last 7 days": "03-25 open", "24h": "03-30 open", "2 days ago": "03-29 03-30", "last week": "03-22 03-29"} {
+		from, to, err := periodOf(text, text, now)
+		if got := from.Format("01-02 ") + strings.Replace(to.Format("01-02"), "01-01", "open", 1); err != nil || got != want {
+			t.Errorf("%s: %s, %v", text, got, err)
+		}
+	}
+}
+
 func TestDatesAsPeopleTypeThem(t *testing.T) {
 	now := time.Date(2027, 1, 2, 0, 40, 0, 0, time.FixedZone("", 9*3600)) // a Saturday
 	for want, texts := range map[string][]string{

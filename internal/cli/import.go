@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"pi-metrics/internal/config"
+	"pi-metrics/internal/format"
 	"pi-metrics/internal/report"
 )
 
@@ -29,6 +31,14 @@ func (a *asker) add(paths []string) error {
 	} else if store.Off {
 		return errors.New(`history is off, so nothing can be added to it. To look without storing: pi-metrics --session-dir DIR`)
 	}
+	// A copy of another machine's agent directory has its history in it.
+	for _, dir := range paths {
+		for _, name := range []string{"history.db", filepath.Join("pi-metrics", "history.db")} {
+			if _, err := os.Stat(filepath.Join(config.Expand(dir), name)); err == nil {
+				paths = append(paths, filepath.Join(dir, name))
+			}
+		}
+	}
 	for _, path := range paths {
 		added, err := store.Import(config.Expand(path), report.Progress(a.Progress))
 		if a.Progress(""); err != nil {
@@ -38,7 +48,7 @@ func (a *asker) add(paths []string) error {
 		if added == 0 {
 			text = path + ": nothing new."
 		}
-		if err := a.print(a.Screen.Note(text)); err != nil {
+		if err := a.print(format.Printable(text) + "\n"); err != nil {
 			return err
 		}
 	}

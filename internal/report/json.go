@@ -1,6 +1,8 @@
 package report
 
 import (
+	"bufio"
+	"cmp"
 	"encoding/json"
 	"io"
 	"time"
@@ -183,11 +185,24 @@ func SummaryJSON(w io.Writer, s *summary.Summary) error {
 		}
 		return rowOf(r, by)
 	}
-	rows := make([]any, len(s.Rows))
-	for i, r := range s.Rows {
-		rows[i] = convert(r, s.Query.By)
+	// A row at a time, since there may be a hundred thousand.
+	out := bufio.NewWriter(w)
+	write := func(before, indent string, v any) error {
+		text, err := json.MarshalIndent(v, indent, "  ")
+		_, _ = out.WriteString(before + string(text)) // Flush tells of any error
+		return err
 	}
-	return writeJSON(w, map[string]any{"rows": rows, "total": convert(s.Total, nil)})
+	_, _ = out.WriteString("{\n  \"rows\": [")
+	before, end := "\n    ", "]"
+	for _, r := range s.Rows {
+		if err := write(before, "    ", convert(r, s.Query.By)); err != nil {
+			return err
+		}
+		before, end = ",\n    ", "\n  ]"
+	}
+	err := write(end+",\n  \"total\": ", "  ", convert(s.Total, nil))
+	_, _ = out.WriteString("\n}\n")
+	return cmp.Or(err, out.Flush())
 }
 
 // SessionJSON writes a session's total and runs, or null if it is nil.
