@@ -56,7 +56,7 @@ function toolResultOf(message: Fields): Fields | undefined {
   const usage = usageOf(message);
   const results = [message.details, ...itemsOf(fieldsOf(message.details).completions)].flatMap(resultsOf);
   const details = results.length > 0 ? { results } : undefined;
-  return (usage || details) && { ...pick(message, ["timestamp"], ["role", "toolName"]), usage, details };
+  return (usage || details) && { ...pick(message, ["timestamp", "durationMs"], ["role", "toolName"]), usage, details };
 }
 
 /**

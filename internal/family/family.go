@@ -88,7 +88,7 @@ func (l *ledger) settle(claim *usage.Charge) (counted []usage.Charge) {
 	rest.Subagents = nil
 	for _, child := range claim.Subagents {
 		rest.Usage, rest.Parts = rest.Less(child.Usage), usage.CostParts{}
-		part := usage.Charge{Source: claim.Source, At: claim.At, Via: "subagent", Usage: child.Usage}
+		part := usage.Charge{Source: claim.Source, At: claim.At, Took: claim.Took, Via: "subagent", Usage: child.Usage}
 		part.Provider, part.Model = splitModel(child.Model)
 		if part.Usage = l.unheld(&part, Handle(child.File)); part.Counted() {
 			counted = append(counted, part)

@@ -68,18 +68,15 @@ func fits(part, whole usage.Usage) bool { return !part.Less(whole).Counted() }
 func (l *ledger) match(claim *usage.Charge) bool {
 	children := func(m *member) bool { return m.child }
 	kin := func(m *member) bool { return m.child || m.related }
-	anyone := func(*member) bool { return true }
-	for _, among := range []func(*member) bool{children, kin, anyone} {
-		for _, keep := range []func(*usage.Charge) bool{isResponse, anyCharge} {
-			var open [][]item
-			for _, m := range l.members {
-				if !among(m) {
-					continue
-				}
-				if items := m.open(claim.At, keep); len(items) > 0 {
-					open = append(open, items)
-				}
+	near := func(m *member) bool { return kin(m) || m.near(claim) }
+	var tried [2]int // how many charges, by each of the two ways of counting
+	for _, among := range []func(*member) bool{children, kin, near} {
+		for way, keep := range []func(*usage.Charge) bool{isResponse, anyCharge} {
+			open, n := l.open(claim, among, keep)
+			if n == tried[way] || n == tried[0] && way == 1 {
+				continue
 			}
+			tried[way] = n
 			for _, find := range []func([][]item, usage.Usage) []item{oneChild, pooled, wholeChildren} {
 				if found := find(open, claim.Usage); found != nil && plausible(found, claim) {
 					spend(found)
@@ -94,6 +91,27 @@ func (l *ledger) match(claim *usage.Charge) bool {
 	})
 }
 
+// open returns the open charges of the latest members that have any, and their number.
+func (l *ledger) open(claim *usage.Charge, among func(*member) bool, keep func(*usage.Charge) bool) (open [][]item, n int) {
+	const most = 128 // members; no extension runs as many between two reports
+	for _, m := range slices.Backward(l.members) {
+		if len(open) < most && !m.Began.After(claim.At) && among(m) {
+			if items := m.open(claim.At, keep); len(items) > 0 {
+				open, n = append(open, items), n+len(items)
+			}
+		}
+	}
+	slices.Reverse(open)
+	return open, n
+}
+
+// near reports whether a stranger began in the claim's call, or had not long ended.
+func (m *member) near(claim *usage.Charge) bool {
+	return m.beganIn(claim) || len(m.Charges) > 0 && claim.At.Sub(m.Charges[len(m.Charges)-1].End()) <= Delay
+}
+
+func (m *member) beganIn(claim *usage.Charge) bool { return !m.Began.Before(claim.At.Add(-claim.Took)) }
+
 // plausible asks more of strangers than that their counts agree.
 func plausible(found []item, claim *usage.Charge) bool {
 	var last time.Time
@@ -104,7 +122,7 @@ func plausible(found []item, claim *usage.Charge) bool {
 	}
 	return !slices.ContainsFunc(found, func(it item) bool {
 		otherModel := claim.Source == usage.Extension && claim.Model != it.charge().Model
-		return !it.child && !it.related && (otherModel || claim.At.Sub(last) > Delay)
+		return !it.child && !it.related && (otherModel || claim.At.Sub(last) > Delay && !it.beganIn(claim))
 	})
 }
 
@@ -167,7 +185,7 @@ func wholeChildren(open [][]item, want usage.Usage) []item {
 func (l *ledger) madeWithin(claim *usage.Charge) usage.Usage {
 	var items []item
 	for _, m := range l.members {
-		if n := len(m.Charges); m.child && n > 0 && !m.Began.Before(claim.At.Add(-claim.Took)) && !m.Charges[n-1].End().After(claim.At) {
+		if n := len(m.Charges); m.child && n > 0 && m.beganIn(claim) && !m.Charges[n-1].End().After(claim.At) {
 			items = append(items, m.open(claim.At, isResponse)...)
 		}
 	}

@@ -62,7 +62,7 @@ func (p *parsed) charge(saved time.Time) (c usage.Charge, err error) {
 			c.Failure = usage.FailureOf(string(f.errorMessage))
 		}
 	case usage.Tool:
-		c.Via, c.Subagents = p.names.of(f.toolName), f.subagents
+		c.Via, c.Took, c.Subagents = p.names.of(f.toolName), f.duration(), f.subagents
 		for i := 0; !f.hasUsage && i < len(c.Subagents); i++ {
 			c.Add(c.Subagents[i].Usage)
 		}
