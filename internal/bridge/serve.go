@@ -109,5 +109,10 @@ func (s *server) close() {
 	s.sender.wait(ctx)
 	// Pi's container may end with Pi, so it waits for the export. It need not wait for the disk.
 	s.out.send(bye, "")
-	s.recorder.queue.wait(ctx)
+	// An upgrade that was cut off would begin again with each Pi, and no run be recorded.
+	if s.recorder.queue.wait(ctx); s.recorder.store.Upgrading() {
+		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+		defer cancel()
+		s.recorder.queue.wait(ctx)
+	}
 }

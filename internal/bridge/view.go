@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"runtime/debug"
 	"slices"
@@ -86,7 +87,13 @@ func (s *server) view(q question) {
 }
 
 // answer returns what the command prints, after any warnings: the view opens at its top.
-func answer(args []string, err error, env cli.Env, showProgress func(string)) string {
+func answer(args []string, err error, env cli.Env, showProgress func(string)) (shown string) {
+	// A fault in a report must not cost the run that is being recorded.
+	defer func() {
+		if fault := recover(); fault != nil {
+			shown = env.Screen.Warning(fmt.Sprint("The report failed: ", fault))
+		}
+	}()
 	defer debug.SetGCPercent(debug.SetGCPercent(200)) // for the moment, time matters more than memory
 	var warnings, text strings.Builder
 	env.Now, env.Out, env.Watching = time.Now(), &text, true

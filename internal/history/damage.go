@@ -31,10 +31,8 @@ func seal(path string) {
 	}
 }
 
-func isSealed(info fs.FileInfo) bool { return time.Duration(info.ModTime().Nanosecond()) == sealMark }
-
 func (h *database) checkUnlessSealed() error {
-	if info, err := os.Stat(h.path); err != nil || isSealed(info) {
+	if info, err := os.Stat(h.path); err != nil || time.Duration(info.ModTime().Nanosecond()) == sealMark {
 		return err
 	}
 	if err := h.read(h.check); err != nil {
@@ -80,24 +78,43 @@ const backupSuffix = ".backup"
 // Once Pi's files are deleted, nothing else can make up for a lost page.
 func (s Store) backUp() {
 	path := s.Path() + backupSuffix
-	// If another process has the history open, it is left for next time.
-	release, alone := hold(s.Path(), inUse, exclusive, 20*time.Millisecond)
-	defer release()
 	now, err := os.Stat(s.Path())
-	if !alone || err != nil || !isSealed(now) {
+	then, noBackup := os.Stat(path)
+	if err != nil || noBackup == nil && time.Since(then.ModTime()) < 24*time.Hour && now.Size() < then.Size()*11/10 {
 		return
 	}
-	if then, err := os.Stat(path); err == nil && time.Since(then.ModTime()) < 24*time.Hour && now.Size() < then.Size()*11/10 {
+	// If another process is at work, it is left for next time.
+	const moment = 20 * time.Millisecond
+	release, alone := hold(s.Path(), importing, exclusive, moment)
+	defer release()
+	if !alone {
 		return
 	}
-	if err := replace(path, func(draft string) error { return copyFile(s.Path(), draft) }); err != nil {
+	err = replace(path, func(draft string) error {
+		if err := s.locked(exclusive, moment, func() error { return copyFile(s.Path(), draft) }); err != nil || noBackup != nil {
+			return err
+		}
+		return connect(fileURI(draft, 0), s.Warn, (*database).check) // or damage would take the place of a sound copy
+	})
+	switch {
+	case damaged(err):
+		_ = os.Chtimes(s.Path(), time.Time{}, time.Now()) // it is checked, and rebuilt, when it is next opened
+	case err != nil && !errors.Is(err, errInUse):
 		s.Warn(fmt.Sprintf("The history could not be backed up: %v", err))
 	}
 }
 
+// Upgrading reports whether a new history is being built to take the old one's place.
+func (s Store) Upgrading() bool {
+	_, err := os.Stat(s.Path() + draftSuffix)
+	return err == nil
+}
+
+const draftSuffix = ".new"
+
 // replace has fill write a new file, which takes the place of path only when it is whole.
 func replace(path string, fill func(draft string) error) error {
-	draft := path + ".new"
+	draft := path + draftSuffix
 	discard := func() { _, _ = os.Remove(draft), os.Remove(draft+"-journal") }
 	discard()
 	defer discard()

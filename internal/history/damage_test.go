@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"pi-metrics/internal/summary"
 )
@@ -32,6 +34,7 @@ func TestEachZeroedPage(t *testing.T) {
 	data := sound.bytes()
 	for name, prepare := range map[string]func(*fixture){
 		"with the backup alone": (*fixture).deleteSessions,
+		"with its time kept":    (*fixture).deleteSessions,
 		"with the files alone":  func(f *fixture) { f.must(os.Remove(f.Path() + ".backup")) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -46,6 +49,9 @@ func TestEachZeroedPage(t *testing.T) {
 				f.must(os.CopyFS(f.AgentDir, os.DirFS(sound.AgentDir)))
 				prepare(f)
 				f.must(os.WriteFile(f.Path(), spoiled, 0o600))
+				if info, err := os.Stat(sound.Path()); name == "with its time kept" { // as a bad sector leaves it
+					f.must(errors.Join(err, os.Chtimes(f.Path(), info.ModTime(), info.ModTime())))
+				}
 				got, want := f.rows(summary.Session), want
 				if at < 16384 && name == "with the files alone" { // without its first page, nothing of a history can be read
 					got, want = strings.ReplaceAll(got, "/60", "/0"), strings.ReplaceAll(want, "/60", "/0")
@@ -55,7 +61,7 @@ func TestEachZeroedPage(t *testing.T) {
 				}
 				noticed += len(f.warnings)
 			}
-			if noticed < 20 { // the others held only what had been deleted
+			if noticed < 20 && name != "with its time kept" { // the others held only what had been deleted
 				t.Errorf("only %d were noticed", noticed)
 			}
 		})
@@ -81,6 +87,27 @@ func TestOtherDamage(t *testing.T) {
 			f.warned()
 		})
 	}
+}
+
+func TestDamageNeverReplacesTheBackup(t *testing.T) {
+	f, want := filled(t)
+	f.deleteSessions()
+	sealed, err := os.Stat(f.Path())
+	f.sql("UPDATE charges SET figures = 'x'")
+	old := time.Now().AddDate(0, 0, -2)
+	f.must(errors.Join(err, os.Chtimes(f.Path(), old, sealed.ModTime()), os.Chtimes(f.Path()+".backup", old, old)))
+	f.expect(want)
+	f.expect(want)
+	f.warned("The history was damaged")
+}
+
+func TestAnOlderCopyCostsNothingInARebuilding(t *testing.T) {
+	f, want := filled(t)
+	f.write("copy.jsonl", header("1", 1000), response(1000, 10))
+	f.expect(want)
+	f.must(os.Remove(f.path("1.jsonl")))
+	f.sql("UPDATE sums SET tallies = x'ff'")
+	f.expect(want)
 }
 
 func TestOneBadRowCostsNoOther(t *testing.T) {

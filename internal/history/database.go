@@ -35,7 +35,7 @@ func fileURI(path string, wait time.Duration) string {
 	}
 	// The slash is for Windows: file:///C:/...
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	return fmt.Sprintf("%s?_pragma=busy_timeout(%d)", &uri, wait.Milliseconds())
+	return fmt.Sprintf("%s?_pragma=busy_timeout(%d)&_pragma=cell_size_check(on)", &uri, wait.Milliseconds())
 }
 
 // connect calls f with an open database.

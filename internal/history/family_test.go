@@ -106,11 +106,21 @@ var families = map[string]struct {
 		parentFile: calling(reported(12, "n", 7)),
 		"a.jsonl":  header("a", 4) + response(5, 7),
 	}, "a:1/7/0 parent:1/107/0"},
+	"a stranger that ended long before its sibling": {files{
+		parentFile: calling(result(3000, results(child("", 7), child("", 5)))),
+		"a.jsonl":  header("a", 4) + response(5, 7),
+		"b.jsonl":  header("b", 4) + response(2990, 5),
+	}, "parent:3/112/0"},
+	"reported in a fork": {files{
+		parentFile: calling(result(4)),
+		"a.jsonl":  offspring("a", 3, response(70, 7)),
+		"f.jsonl":  offspring("fork", 60, response(1, 100), response(61, 1), result(80, used(7))),
+	}, "fork:2/8/0 parent:1/100/0"},
 	"a stranger long before, and one after": {files{
-		parentFile: calling(result(600, used(7))),
+		parentFile: calling(result(4), response(590, 0), result(600, used(7))),
 		"a.jsonl":  header("a", 4) + response(5, 7),
 		"b.jsonl":  header("b", 700) + response(701, 7),
-	}, "a:1/7/0 b:1/7/0 parent:1/107/0"},
+	}, "a:1/7/0 b:1/7/0 parent:2/107/0"},
 }
 
 func TestFamilies(t *testing.T) {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"os"
@@ -17,6 +18,7 @@ type reading struct {
 	ids     []uint64  // of the rows, in the order of the file
 	sums    []daySums // as they are if no other session has its charges; nil if it has claims
 	faults  []sessions.Fault
+	sound   bool // no line is damaged or half written
 	err     error
 }
 
@@ -34,7 +36,7 @@ func readFile(reader *sessions.Reader, f sessions.File) *reading {
 	}
 
 	r.session = sessionOf(s.Header, f.Path)
-	r.session.Name = s.Name
+	r.session.Name, r.sound = s.Name, len(s.Faults) == 0 && !s.CutShort
 	r.rows, r.ids = make([]row, len(s.Entries)), make([]uint64, len(s.Entries))
 	claims, sorted := false, true
 	for i := range s.Entries {
@@ -58,47 +60,58 @@ func hashOfIDs(ids []uint64) (hash int64) {
 	return hash
 }
 
+// contents is what the table of files holds of one's charges.
+type contents struct {
+	charges      int
+	hash, latest int64
+}
+
 func (h *database) store(r *reading) error {
 	var (
 		session sql.NullInt64
 		faults  []byte
+		before  contents
+		now     = contents{charges: len(r.ids), hash: hashOfIDs(r.ids)}
 	)
+	if len(r.rows) > 0 {
+		now.latest = r.rows[len(r.rows)-1].key().at
+	}
 	if r.session != nil {
-		if err := h.storeSession(r); err != nil {
+		isNew, err := h.register(r.session, true)
+		if isNew && err == nil {
+			err = h.storeNew(r)
+		} else if err == nil {
+			err = cmp.Or(h.one("SELECT charges, hash, latest FROM files WHERE path = ?", []any{r.Path}, &before.charges, &before.hash, &before.latest),
+				h.put(r.session, r.rows, r.witness(before)))
+		}
+		if err != nil {
 			return err
 		}
 		session = sql.NullInt64{Int64: r.session.row, Valid: true}
 	}
-	charges := len(r.ids)
 	if len(r.faults) > 0 {
 		faults, _ = json.Marshal(r.faults)
-		charges = -1 // so that it counts as rewritten when it has been mended
 	}
-	return h.exec("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", r.Path, r.Size, r.Modified, session, charges, hashOfIDs(r.ids), string(faults))
+	if !r.sound && before != (contents{}) {
+		now = before // the next sound reading is held against the last
+	}
+	return h.exec("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", r.Path, r.Size, r.Modified, session, now.charges, now.hash, now.latest, string(faults))
 }
 
-func (h *database) storeSession(r *reading) error {
-	s := r.session
-	isNew, err := h.register(s, true)
-	if err != nil {
-		return err
+// witness tells a file that was edited from one that has only grown.
+func (r *reading) witness(before contents) witness {
+	switch {
+	case !r.sound: // a line that is damaged or cut off was paid for all the same
+	case before.charges < 0:
+		return witness{file: true, edited: true}
+	case before.charges > len(r.ids) || hashOfIDs(r.ids[:before.charges]) != before.hash:
+		return witness{file: true, edited: true, heldUntil: before.latest}
 	}
-	if !isNew {
-		var (
-			charges int
-			hash    int64
-			from    = ownFile
-		)
-		if err := h.one("SELECT charges, hash FROM files WHERE path = ?", []any{r.Path}, &charges, &hash); err != nil {
-			return err
-		}
-		// A line that has been damaged was paid for all the same.
-		if len(r.faults) == 0 && (charges < 0 || charges > len(r.ids) || hashOfIDs(r.ids[:charges]) != hash) {
-			from = rewrittenFile
-		}
-		return h.put(s, r.rows, from)
-	}
+	return witness{file: true}
+}
 
+func (h *database) storeNew(r *reading) error {
+	s := r.session
 	// A first import is nearly all of this kind, and need not read its rows back.
 	uncontested, err := h.insert(s, r.rows)
 	if err != nil {

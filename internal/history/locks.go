@@ -18,6 +18,8 @@ const (
 	recording = ".record.lock"
 )
 
+var errInUse = errors.New("in use by another pi-metrics")
+
 type lockMode func(*flock.Flock, context.Context, time.Duration) (bool, error)
 
 var shared, exclusive lockMode = (*flock.Flock).TryRLockContext, (*flock.Flock).TryLockContext
@@ -44,7 +46,7 @@ func (s Store) locked(mode lockMode, wait time.Duration, f func() error) error {
 	release, ok := hold(s.Path(), inUse, mode, wait)
 	defer release()
 	if !ok {
-		return errors.New("in use by another pi-metrics")
+		return errInUse
 	}
 	return f()
 }

@@ -233,7 +233,7 @@ func (m *merger) runs(table, columns string, dest []any, parse func() (w Watched
 	return cmp.Or(err, flush())
 }
 
-// files has this machine's session files read again, each as the truth about itself.
+// files has this machine's session files read again, as if they may have been edited.
 func (m *merger) files() error {
 	if !m.own {
 		return nil

@@ -9,22 +9,32 @@ import (
 	"pi-metrics/internal/usage"
 )
 
-// A witness is where rows come from, which decides what they may overrule.
-type witness int
+// A witness is where rows come from, which decides what they may overrule. The
+// zero value is a watched run or another history, and only adds.
+type witness struct {
+	file bool // the session's file, which is right about each charge in it
+	// edited says that the file may have changed in place. A charge that it has
+	// replaced is then gone, and so is any that it has dropped, up to heldUntil.
+	edited    bool
+	heldUntil int64
+}
 
-const (
-	elsewhere     witness = iota // a watched run or another history: it only adds
-	ownFile                      // the session's file, which is right about each charge in it
-	rewrittenFile                // the same, and a charge that it no longer holds is gone
-)
+var elsewhere witness
 
 // put stores rows of a registered session. Doing so again changes nothing.
 func (h *database) put(s *Session, rows []row, from witness) error {
-	first, last := int64(math.MaxInt64), int64(math.MinInt64)
-	for i := range rows {
-		first, last = min(first, rows[i].key().at), max(last, rows[i].key().at)
+	type moment struct {
+		at     int64
+		source usage.Source
 	}
-	if from == rewrittenFile {
+	first, last, taken := int64(math.MaxInt64), int64(math.MinInt64), map[moment]bool{}
+	for i := range rows {
+		at := rows[i].key().at
+		if first, last = min(first, at), max(last, at); from.edited {
+			taken[moment{at, rows[i].Source}] = true
+		}
+	}
+	if from.edited {
 		first, last = math.MinInt64, math.MaxInt64
 	}
 	stored, err := h.rows("session = ? AND at BETWEEN ? AND ?", s.row, first, last)
@@ -32,6 +42,11 @@ func (h *database) put(s *Session, rows []row, from witness) error {
 		return err
 	}
 	pairs, fresh, absent := pair(rows, stored)
+	if from.file {
+		if err := h.restoreTimings(s, fresh); err != nil {
+			return err
+		}
+	}
 
 	var changed bool
 	for _, p := range pairs {
@@ -45,7 +60,7 @@ func (h *database) put(s *Session, rows []row, from witness) error {
 		fresh = append(fresh, merged)
 	}
 	for _, r := range absent {
-		if from == rewrittenFile && (r.filed || r.settled) {
+		if at := r.key().at; taken[moment{at, r.Source}] || from.edited && r.filed && at <= from.heldUntil {
 			if err := h.remove(r.key()); err != nil {
 				return err
 			}
@@ -117,12 +132,12 @@ func pair(given, stored []row) (pairs []pairing, fresh []row, absent []*row) {
 // merged takes the charge from the better account, and the timings from one that was watched.
 func (p pairing) merged(from witness) row {
 	better, other := p.stored, p.given
-	if from != elsewhere || !better.filed && (other.filed || better.settled && !other.settled) {
+	if from.file || !better.filed && (other.filed || better.settled && !other.settled) {
 		better, other = other, better
 	}
 	r := *better
 	// An earlier reading lacks the results that came later.
-	if from != rewrittenFile && len(other.Calls) > len(r.Calls) {
+	if from.heldUntil == 0 && len(other.Calls) > len(r.Calls) {
 		r.Calls, r.ToolTime = other.Calls, other.ToolTime
 	}
 	r.Backoff = max(r.Backoff, other.Backoff)

@@ -110,6 +110,27 @@ func (w Watched) rows(withExtras bool) (rows []row) {
 	return rows
 }
 
+// restoreTimings gives rows the timings that a run's record has for them. They
+// have none of their own if their file was without them for a while.
+func (h *database) restoreTimings(s *Session, rows []row) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	const query = "SELECT record FROM runs WHERE session = ? AND finished >= ? AND run <= ?"
+	texts, err := column[[]byte](h, query, s.row, rows[0].key().at, rows[len(rows)-1].key().at)
+	var watched []row
+	for _, text := range texts {
+		if w, err := parseRun(text); err == nil {
+			watched = append(watched, w.rows(false)...)
+		}
+	}
+	pairs, _, _ := pair(watched, rows)
+	for _, p := range pairs {
+		*p.stored = p.merged(elsewhere)
+	}
+	return err
+}
+
 // findMisses marks the rows' cache misses, in case their file is deleted unread.
 func (h *database) findMisses(s *Session, rows []row) error {
 	before, err := h.rows("session = ? AND at < ? ORDER BY at DESC LIMIT 10", s.row, rows[0].key().at)

@@ -89,6 +89,7 @@ CREATE TABLE files (
 	session  INTEGER REFERENCES sessions,
 	charges  INTEGER NOT NULL DEFAULT 0, -- how many; -1 if that has been lost
 	hash     INTEGER NOT NULL DEFAULT 0, -- of their ids
+	latest   INTEGER NOT NULL DEFAULT 0, -- the time of the last
 	faults   TEXT NOT NULL DEFAULT ''    -- JSON
 ) WITHOUT ROWID;
 CREATE INDEX faulty_files ON files (path) WHERE faults != '';
@@ -125,6 +126,15 @@ CREATE TABLE sums (
 );
 CREATE INDEX sums_by_day ON sums (day);
 CREATE INDEX sums_by_session ON sums (session);
+
+-- How many rows of sums each day has. SQLite may pass over a spoiled page without a word.
+CREATE TABLE days (day INTEGER PRIMARY KEY, sums INTEGER NOT NULL);
+CREATE TRIGGER sums_added AFTER INSERT ON sums BEGIN
+	INSERT INTO days VALUES (new.day, 1) ON CONFLICT DO UPDATE SET sums = sums + 1;
+END;
+CREATE TRIGGER sums_removed AFTER DELETE ON sums BEGIN
+	UPDATE days SET sums = sums - 1 WHERE day = old.day;
+END;
 `}
 
 var (

@@ -81,7 +81,8 @@ func (h *database) session(row int64) (*Session, error) {
 // register stores s, and fills it in from what was stored before. Where the two
 // differ, s is right if it is current, as a session's own file is.
 func (h *database) register(s *Session, current bool) (isNew bool, err error) {
-	found, err := h.sessions("uuid = ? AND dir = ?", s.ID, s.Dir)
+	// An id that the user chose may recur in another project, and people edit the directory when they move one.
+	found, err := h.sessions("uuid = ?1 AND (dir = ?2 OR began = ?3 AND began != 0) ORDER BY dir != ?2", s.ID, s.Dir, millis(s.Began))
 	if err != nil {
 		return false, err
 	}
@@ -98,14 +99,17 @@ func (h *database) register(s *Session, current bool) (isNew bool, err error) {
 	if current {
 		first, second = second, first
 	}
-	s.row, s.Project, s.Began = stored.row, stored.Project, cmp.Or(first.Began, second.Began)
+	s.row, s.Dir, s.Project, s.Began = stored.row, first.Dir, stored.Project, cmp.Or(first.Began, second.Began)
+	if s.Dir != stored.Dir {
+		s.Project = sessions.Project(s.Dir)
+	}
 	s.Name, s.handle = cmp.Or(first.Name, second.Name), cmp.Or(first.handle, second.handle)
 	s.folder, s.origin = cmp.Or(first.folder, second.folder), cmp.Or(first.origin, second.origin)
 	if *s == stored {
 		return false, nil
 	}
-	const query = "UPDATE sessions SET name = ?, began = ?, handle = ?, folder = ?, origin = ? WHERE id = ?"
-	if err := h.exec(query, s.Name, millis(s.Began), s.handle, s.folder, s.origin, s.row); err != nil {
+	const query = "UPDATE sessions SET dir = ?, project = ?, name = ?, began = ?, handle = ?, folder = ?, origin = ? WHERE id = ?"
+	if err := h.exec(query, s.Dir, s.Project, s.Name, millis(s.Began), s.handle, s.folder, s.origin, s.row); err != nil {
 		return false, err
 	}
 	return false, h.touch(s.row)

@@ -9,8 +9,12 @@ import (
 	"pi-metrics/internal/usage"
 )
 
-// lookBack is how long before a claim the last response that it reports may have begun.
-const lookBack = family.Delay + 30*time.Minute
+const (
+	// lookBack is how long before a claim the last response that it reports may have begun.
+	lookBack = family.Delay + 30*time.Minute
+	// longestCall is how long a tool is taken to wait for a subagent at most.
+	longestCall = 24 * time.Hour
+)
 
 // touch notes that a session's rows have changed.
 func (h *database) touch(session int64) error {
@@ -43,8 +47,9 @@ func (h *database) spread() error {
 			UNION SELECT c.id FROM changed c JOIN sessions s ON s.origin != '' AND s.origin = c.handle
 			UNION SELECT parent FROM changed c JOIN kin ON kin.child = c.id
 			UNION SELECT parent FROM changed c JOIN kin ON kin.handle = c.handle
-			UNION SELECT session FROM changed c CROSS JOIN charges INDEXED BY claims ON claim != '' AND at BETWEEN c.first AND c.last + ?
-		) WHERE true ON CONFLICT DO UPDATE SET stale = 1`, lookBack.Milliseconds())
+			UNION SELECT session FROM changed c CROSS JOIN charges INDEXED BY claims ON claim != '' AND at BETWEEN c.first AND c.last + ?1
+				AND (at <= c.last + ?2 OR at - took <= c.first)
+		) WHERE true ON CONFLICT DO UPDATE SET stale = 1`, longestCall.Milliseconds(), lookBack.Milliseconds())
 	if err != nil {
 		return err
 	}
@@ -128,9 +133,8 @@ func (h *database) settleFamily(s *Session, rows []row) ([]row, error) {
 	kin := len(c.list)
 	for i, claim := range parent.Claims {
 		if len(settled.Counted[i]) > 0 {
-			c.add(`began >= ?1 AND id IN (SELECT session FROM charges WHERE at BETWEEN ?2 - ?3 AND ?2 AND at + took >= ?2 - ?4
-				AND session != ?5 ORDER BY at DESC, id DESC LIMIT 64)`,
-				min(millis(s.Began), rows[0].key().at), claim.At.UnixMilli(), lookBack.Milliseconds(), family.Delay.Milliseconds(), s.row)
+			c.add(strangers, min(millis(s.Began), rows[0].key().at), s.origin, s.row, claim.At.UnixMilli(),
+				lookBack.Milliseconds(), family.Delay.Milliseconds(), min(claim.Took, longestCall).Milliseconds())
 		}
 	}
 	if len(c.list) > kin {
@@ -154,6 +158,12 @@ func (h *database) settleFamily(s *Session, rows []row) ([]row, error) {
 	}
 	return withCounted(rows, settled.Counted), err
 }
+
+// strangers picks, of the sessions that are younger than the parent or its siblings,
+// those at work just before a claim, and those at work first in its tool's call.
+const strangers = `(began >= ?1 OR ?2 != '' AND ?2 IN (origin, folder)) AND id IN (
+	SELECT * FROM (SELECT session FROM charges WHERE at BETWEEN ?4 - ?5 AND ?4 AND at + took >= ?4 - ?6 AND session != ?3 ORDER BY at DESC, id DESC LIMIT 64)
+	UNION SELECT * FROM (SELECT session FROM charges WHERE at BETWEEN ?4 - ?7 AND ?4 AND session != ?3 ORDER BY at, id LIMIT 64))`
 
 func parentOf(s *Session, rows []row) (p family.Parent, named []string) {
 	p.Handle = s.handle

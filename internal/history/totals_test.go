@@ -65,6 +65,28 @@ func TestAFileIsTheTruthAboutItself(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsShortForAWhile(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	first, whole := header("s", 0)+response(1, 10), header("s", 0)+response(1, 10)+response(9, 5)
+	f.must(f.watch("s.jsonl", whole))
+	for _, step := range []struct{ text, want string }{
+		{whole, "s:2/15/2"}, {whole[:len(whole)-60], "s:2/15/2"}, {first, "s:1/10/1"}, {whole, "s:2/15/2"},
+	} {
+		f.write("s.jsonl", step.text)
+		f.expect(step.want)
+	}
+}
+
+func TestASessionWhoseDirectoryIsEdited(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.write("s.jsonl", header("s", 0), response(1, 10))
+	f.expect("s:1/10/0")
+	f.write("s.jsonl", strings.NewReplacer(`"/p"`, `"/moved"`, `"r1"`, `"masked"`).Replace(header("s", 0)+response(1, 10)+response(9, 5)))
+	if got := f.rows(summary.Project); got != "/moved:2/15/0" {
+		t.Error(got)
+	}
+}
+
 func TestADamagedLineCountsOnceItIsPutRight(t *testing.T) {
 	f := newFixture(t, t.TempDir())
 	sound := header("s", 0) + response(1, 10) + response(2, 5) + response(3, 1)

@@ -128,13 +128,22 @@ func (v *View) Tallies(scope Scope, visit func(*Session, *Tally)) error {
 		}
 	}
 	if scope.Sessions == nil {
-		return v.tallies(within, "day BETWEEN ? AND ? ORDER BY day, began, uuid", from/day.Milliseconds(), to/day.Milliseconds())
+		var expected int
+		days := []any{from / day.Milliseconds(), to / day.Milliseconds()}
+		if err := v.h.one("SELECT coalesce(sum(sums), 0) FROM days WHERE day BETWEEN ? AND ?", days, &expected); err != nil {
+			return err
+		}
+		n, err := v.tallies(within, "day BETWEEN ? AND ? ORDER BY day, began, uuid", days...)
+		if err == nil && n != expected {
+			return errDamaged
+		}
+		return err
 	}
 	for _, root := range scope.Sessions {
 		if slices.ContainsFunc(scope.Sessions, func(other *Session) bool { return root.Parent.descendsFrom(other) }) {
 			continue
 		}
-		err := v.tallies(func(s *Session, t *Tally) {
+		_, err := v.tallies(func(s *Session, t *Tally) {
 			if s.descendsFrom(root) {
 				within(s, t)
 			}
@@ -154,7 +163,8 @@ func (s *Session) descendsFrom(ancestor *Session) bool {
 	return s != nil
 }
 
-func (v *View) tallies(visit func(*Session, *Tally), where string, args ...any) error {
+// tallies visits those in the rows of sums that a WHERE clause picks, and returns how many rows it read.
+func (v *View) tallies(visit func(*Session, *Tally), where string, args ...any) (int, error) {
 	type found struct {
 		sessionScanner
 		parent sql.NullInt64
@@ -183,7 +193,7 @@ func (v *View) tallies(visit func(*Session, *Tally), where string, args ...any) 
 			err = unpack(packed, &t, func() { visit(s, &t) })
 		}
 	}
-	return err
+	return len(all), err
 }
 
 // Runs returns when each of a session's runs began, in order.

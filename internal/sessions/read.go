@@ -74,6 +74,7 @@ func (r *Reader) take(text []byte, l line) error {
 	case l.text == nil:
 		return fmt.Errorf("longer than the limit of %d MB", MaxLine>>20)
 	case !p.parse(text):
+		r.builder.CutShort = l.unended
 		return whyInvalid(text, l.unended)
 	case r.opened:
 		return r.builder.add(p)

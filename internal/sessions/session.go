@@ -21,9 +21,10 @@ type Header struct {
 // A Session is what a file holds.
 type Session struct {
 	Header
-	Name    string
-	Entries []Entry // in the order of the file
-	Faults  []Fault
+	Name     string
+	Entries  []Entry // in the order of the file
+	Faults   []Fault
+	CutShort bool // it ends in half a line, as when Pi is still writing
 }
 
 // An Entry is a charge, and what the lines around it tell.
