@@ -63,7 +63,7 @@ export class View {
             [tab, top] = [tab + step, 0];
             this.refresh();
           }
-          if (keys.matches(key, "tui.select.cancel")) done();
+          if (keys.matches(key, "tui.select.cancel") || matchesKey(key, "q")) done();
           if (keys.matches(key, "tui.select.up")) top--;
           if (keys.matches(key, "tui.select.down")) top++;
           if (keys.matches(key, "tui.select.pageUp")) top -= height();

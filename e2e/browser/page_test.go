@@ -135,7 +135,7 @@ func TestMonth(t *testing.T) {
 	}
 	w.equal(s, "By kind/Output/Cost", total.Parts.Output)
 	for _, r := range models {
-		for column, want := range map[string]float64{"Responses": r.Responses, "TPS": r.TPS, "TTFT": r.TTFT, "Failed": r.Failed, "Per 1M output": r.Cost / r.Output * 1e6} {
+		for column, want := range map[string]float64{"Responses": r.Responses, "TPS": r.TPS, "TTFT": r.TTFT, "Failed": r.Failed, "All in, per 1M out": r.Cost / r.Output * 1e6} {
 			w.equal(s, "Model by model/"+filepath.Base(r.Key)+"/"+column, want)
 		}
 	}

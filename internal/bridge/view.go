@@ -111,5 +111,5 @@ func answer(args []string, err error, env cli.Env, showProgress func(string)) (s
 	} else if err != nil {
 		env.Warn(err.Error())
 	}
-	return warnings.String() + text.String()
+	return env.Screen.Fitted(warnings.String() + text.String())
 }

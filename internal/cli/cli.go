@@ -57,15 +57,26 @@ func Run(args []string, env Env) error {
 	return root.Execute()
 }
 
-// respelled takes -json, and the dash that a word processor makes of two, for --json.
+// respelled takes -json, and the dash that a word processor makes of two, for --json;
+// and "last month" without its quotes.
 func respelled(args []string) []string {
-	out := make([]string, len(args))
-	for i, arg := range args {
-		name := strings.TrimLeft(arg, "-–—")
-		isValue := i > 0 && strings.HasPrefix(out[i-1], "--") && !strings.Contains(out[i-1], "=") && !slices.Contains(switches, strings.ToLower(out[i-1]))
-		if out[i] = arg; !isValue && name != arg && len(name) > 1 && strings.ToLower(name[:1]) != strings.ToUpper(name[:1]) {
-			out[i] = "--" + name
+	out := []string{}
+	for i := 0; i < len(args); i++ {
+		arg, name := args[i], strings.TrimLeft(args[i], "-–—")
+		if name != arg && len(name) > 1 && strings.ToLower(name[:1]) != strings.ToUpper(name[:1]) {
+			arg = "--" + name
 		}
+		out = append(out, arg)
+		if !strings.HasPrefix(arg, "--") || arg == "--" || strings.Contains(arg, "=") || slices.Contains(switches, strings.ToLower(arg)) || i+1 == len(args) {
+			continue
+		}
+		i++
+		value := args[i]
+		if i+1 < len(args) && (strings.EqualFold(value, "last") || strings.EqualFold(value, "this")) && units[strings.ToLower(args[i+1])] != (unit{}) {
+			i++
+			value += " " + args[i]
+		}
+		out = append(out, value)
 	}
 	return out
 }
@@ -115,7 +126,7 @@ func newRoot(a *asker) *cobra.Command {
 
 var flagSpellings = map[string]string{
 	"group-by": "by", "from": "since", "to": "until", "limit": "top", "sort-by": "sort",
-	"models": "model", "projects": "project", "sessions": "session", "sessions-dir": "session-dir",
+	"providers": "provider", "models": "model", "projects": "project", "sessions": "session", "sessions-dir": "session-dir",
 }
 
 func init() {

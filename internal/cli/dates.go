@@ -76,6 +76,9 @@ func spanOf(text string, now time.Time) (from, to time.Time, err error) {
 			return span(date, l.unit, now)
 		}
 	}
+	if date, u, ok := latest(dashed, now); ok {
+		return span(date, u, now)
+	}
 	var y, w int
 	if _, err := fmt.Sscanf(dashed+"\n", "%4d-w%d\n", &y, &w); err == nil && w >= 1 && w <= 53 {
 		return span(monday(time.Date(y, 1, 4, 0, 0, 0, 0, time.UTC)).AddDate(0, 0, 7*(w-1)), week, now)
@@ -92,6 +95,25 @@ func spanOf(text string, now time.Time) (from, to time.Time, err error) {
 		return span(monthFirst, day, now)
 	}
 	return from, to, mistake("%q is not a date. Try %s, %s, yesterday, 7d, 3mo or 24h", text, now.Format(time.DateOnly), now.Format("2006-01"))
+}
+
+// latest takes August, 13 Aug and Monday for the last of them that has begun.
+func latest(dashed string, now time.Time) (date time.Time, u unit, ok bool) {
+	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC)
+	for back := range 7 {
+		date := today.AddDate(0, 0, -back)
+		if strings.EqualFold(dashed, date.Format("Monday")) || strings.EqualFold(dashed, date.Format("Mon")) {
+			return date, day, true
+		}
+	}
+	for _, l := range layouts {
+		for y := now.Year(); y >= now.Year()-1 && strings.Contains(l.layout, "Jan"); y-- {
+			if date, err := time.Parse(l.layout, dashed+"-"+strconv.Itoa(y)); err == nil && !date.After(today) {
+				return date, l.unit, true
+			}
+		}
+	}
+	return date, u, false
 }
 
 // relative takes today, this week, last month, 24h, 7d, 2 weeks and 3 days ago.

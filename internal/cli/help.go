@@ -50,7 +50,7 @@ func flagValues() map[string]cobra.CompletionFunc {
 	dates := offering([]cobra.Completion{"today", "yesterday", "24h", "7d", "30d", "this-week", "last-week", "this-month", "last-month"})
 	return map[string]cobra.CompletionFunc{
 		"by": offering(groupingChoices()), "sort": offering(orderChoices()), "since": dates, "until": dates, "on": dates,
-		"model": cobra.NoFileCompletions, "session": cobra.NoFileCompletions, "top": cobra.NoFileCompletions,
+		"provider": cobra.NoFileCompletions, "model": cobra.NoFileCompletions, "session": cobra.NoFileCompletions, "top": cobra.NoFileCompletions,
 	}
 }
 
@@ -68,7 +68,7 @@ func offering(choices []cobra.Completion) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
 		done := typed[:strings.LastIndexByte(typed, ',')+1]
 		for _, choice := range choices {
-			if strings.HasPrefix(choice, strings.ToLower(typed[len(done):])) {
+			if name, _, _ := strings.Cut(choice, "\t"); strings.HasPrefix(name, strings.ToLower(typed[len(done):])) && done != name+"," {
 				offers = append(offers, done+choice)
 			}
 		}

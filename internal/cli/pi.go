@@ -53,7 +53,7 @@ func Complete(text string) string {
 			return "" // Enter would take an offer, and not run the command
 		}
 		if !slices.Contains(words, word) {
-			lines, words = append(lines, text[:begin]+word+"\t"+offer), append(words, word)
+			lines, words = append(lines, text[:begin]+word+"\t"+strings.ReplaceAll(offer, "`", "")), append(words, word)
 		}
 	}
 	return strings.Join(lines, "\n")

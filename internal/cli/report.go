@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,10 +20,10 @@ import (
 
 // reportFlags are a query as it was typed.
 type reportFlags struct {
-	by, models, projects, sessions []string
-	since, until, on, sort         string
-	top                            int
-	json, csv, html                bool
+	by, models, providers, projects, sessions []string
+	since, until, on, sort                    string
+	top                                       int
+	json, csv, html                           bool
 }
 
 func (a *asker) reportCommand(use string) *cobra.Command {
@@ -51,6 +52,7 @@ func (a *asker) reportCommand(use string) *cobra.Command {
 	flags.StringVar(&f.until, "until", "", "up to and including a `DATE`")
 	flags.StringVar(&f.on, "on", "", "both at once: a `DATE`, yesterday, \"last month\"")
 	flags.StringArrayVar(&f.models, "model", nil, "only models of this `NAME`, or with it in theirs")
+	flags.StringSliceVar(&f.providers, "provider", nil, "only providers of this `NAME`, or with it in theirs")
 	flags.StringArrayVar(&f.projects, "project", nil, "only this project, by `NAME` or by a path such as .")
 	flags.StringSliceVar(&f.sessions, "session", nil, "only the session whose `ID` begins so")
 	flags.StringVar(&f.sort, "sort", "", "`ORDER`: cost, tps, ttft, time, failed, misses and more")
@@ -111,7 +113,7 @@ func (a *asker) queryOf(f reportFlags, args []string) (q summary.Query, err erro
 	case f.top < 0:
 		return q, mistake("--top cannot be below 0. Try --top 10")
 	}
-	q.Models, q.Sessions = words(f.models), words(f.sessions)
+	q.Models, q.Providers, q.Sessions = words(f.models), words(f.providers), words(f.sessions)
 	for _, name := range f.projects {
 		q.Projects = append(q.Projects, a.projectOf(name))
 	}
@@ -133,7 +135,7 @@ func groupingsOf(args, flags []string) (by []*summary.Dimension, err error) {
 	for i, name := range slices.Concat(bare, words(flags)) {
 		switch d := summary.DimensionNamed(name); {
 		case d == nil && i < len(bare):
-			return nil, mistake("%q is no command or grouping. Try: pi-metrics day --since 7d, pi-metrics session, or --help", name)
+			return nil, mistake("%q is no command or grouping. Try: pi-metrics %s, or --help", name, meant(name))
 		case d == nil:
 			return nil, mistake("cannot group by %q. Try --by %s", name, namesOf(groupingChoices()))
 		case !slices.Contains(by, d):
@@ -147,6 +149,22 @@ func groupingsOf(args, flags []string) (by []*summary.Dimension, err error) {
 		by = append(by, summary.Model)
 	}
 	return by, nil
+}
+
+// meant guesses at the command line that a stray word belongs in.
+func meant(word string) string {
+	if _, _, err := spanOf(word, time.Now()); err == nil {
+		return "--on " + word
+	}
+	if len(word) >= 6 && strings.Trim(word, "0123456789abcdef-") == "" {
+		return "session " + word
+	}
+	for _, d := range summary.Dimensions {
+		if len(word) >= 4 && strings.HasPrefix(d.Name, strings.ToLower(word[:4])) {
+			return "--by " + d.Name
+		}
+	}
+	return "day --since 7d"
 }
 
 // projectOf turns a path into its project, and leaves a name as it is.

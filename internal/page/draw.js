@@ -120,7 +120,12 @@ const kinds = {
     height: 240,
     x: slotScale(chart.x, width),
     marks: [
-      Plot.line(chart.marks, { x: "x", y: "y", z: "colour", stroke: colourOf, strokeWidth: 1.5 }),
+      // Across slots that have no figure, a line is only hinted at.
+      Plot.line(chart.marks, { x: "x", y: "y", z: "colour", stroke: colourOf, strokeWidth: 1, strokeOpacity: 0.25 }),
+      Plot.line(
+        chart.marks.flatMap((m, i) => (chart.marks[i + 1]?.x === m.x + 1 ? [m] : [m, { ...m, y: Number.NaN }])),
+        { x: "x", y: "y", z: "colour", stroke: colourOf, strokeWidth: 1.5 },
+      ),
       dots(chart.marks, chart.marks.length > 150 ? 1.6 : 2.6),
       hover(chart.tips, Plot.pointer),
     ],

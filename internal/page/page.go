@@ -93,6 +93,9 @@ func scopeOf(q summary.Query, total *summary.Row) []string {
 		period = report.Period(summary.Query{Since: midnight(total.First, 0), Until: midnight(total.Last, 1)})
 	}
 	scope := []string{period}
+	for _, name := range q.Providers {
+		scope = append(scope, "provider “"+lastName(name)+"”")
+	}
 	for _, name := range q.Models {
 		scope = append(scope, "model “"+lastName(name)+"”")
 	}
@@ -106,7 +109,7 @@ func scopeOf(q summary.Query, total *summary.Row) []string {
 }
 
 func adviceFor(q summary.Query) (answer, advice string) {
-	if q.Since.IsZero() && q.Until.IsZero() && len(q.Models)+len(q.Projects)+len(q.Sessions) == 0 {
+	if !q.Filtered() {
 		return "No usage yet.", "Send Pi a prompt and ask again. If Pi keeps its sessions in an unusual place, add them: pi-metrics import DIR"
 	}
 	return "No usage matches.", "With no period or filter, the page shows all that is known: pi-metrics --html"

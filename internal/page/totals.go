@@ -33,7 +33,7 @@ func totalsOf(sum, before *summary.Row) (answer string, totals []total) {
 		{Name: "Cost", Detail: "at list prices"},
 		{Name: "Tokens", Detail: fmt.Sprintf("%s prompt, %s output", format.Tokens(sum.Prompt()), format.Tokens(sum.Output))},
 		{Name: "Runs", Detail: report.Plural(sum.Responses, "response", "responses")},
-		{Name: "Time", Detail: "while Pi was at work"},
+		{Name: "Time", Detail: "from prompts to their ends"},
 	}
 	for i, c := range cells(sum) {
 		if totals[i].cell = c; before != nil {

@@ -106,7 +106,7 @@ func scatterOf(points models) *chart {
 }
 
 func modelTable(list models) table {
-	t := table{Headings: []string{"Model", "Responses", "TPS", "Per 1M output", "TTFT", "Failed"}}
+	t := table{Headings: []string{"Model", "Responses", "TPS", "All in, per 1M out", "TTFT", "Failed"}}
 	for _, m := range list {
 		t.add(m.label, countCell(m.Responses), speedCell(m.Row), m.price(), ttftCell(m.Row),
 			cell{Text: report.Failures(m.Failures(), m.Responses), Value: float64(m.Failures())})

@@ -30,9 +30,9 @@ func (s Screen) Run(a *summary.Account) string {
 		figures = slices.DeleteFunc(figures, func(figure string) bool { return strings.Contains(figure, format.Unknown) })
 	}
 	if used, _ := a.Usage(); a.TotalCost() > used.Cost {
-		figures = append(figures, "in all "+format.Cost(a.TotalCost()))
+		figures = append(figures, "with subagents and summaries "+format.Cost(a.TotalCost()))
 	}
-	return s.title(name, date(a.Finished, time.DateTime), s.path(a.Dir), outcome) + s.list("", figures, " · ") + "\n" +
+	return s.title(name, date(a.Finished.Add(-a.Elapsed), time.DateTime), s.path(a.Dir), outcome) + s.list("", figures, " · ") + "\n" +
 		s.timeline(a.Record) + s.legend(a.Record) + s.retries(a.Record) + s.tools(a.Record) + s.turns(a.Record)
 }
 

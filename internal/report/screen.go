@@ -96,6 +96,9 @@ func (s Screen) paragraph(style Style, text string) string {
 // Note lays out a remark.
 func (s Screen) Note(text string) string { return s.paragraph(dim, format.Printable(text)) }
 
+// Fitted breaks the lines of any text that are too long, such as a path or the help.
+func (s Screen) Fitted(text string) string { return ansi.Hardwrap(text, s.width, true) }
+
 // Warning lays out a warning.
 func (s Screen) Warning(text string) string { return s.paragraph(warning, format.Printable(text)) }
 

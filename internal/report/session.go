@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -36,10 +37,12 @@ func (s Screen) Session(session *history.Session, runs *summary.Summary) string 
 	// The split is above the table.
 	rest := *total
 	rest.SubagentCost, rest.SummaryCost = 0, 0
-	hint := "For a run's turns and tools: pi-metrics session " + prefix(session.ID, 13) + " 1"
+	dearest := slices.MaxFunc(runs.Rows, func(a, b row) int { return cmp.Compare(a.Cost, b.Cost) })
+	command := "pi-metrics"
 	if s.fromTop {
-		hint = "For a run's turns and tools: /metrics last, or /metrics session " + prefix(session.ID, 13) + " 1"
+		command = "/metrics"
 	}
+	hint := fmt.Sprintf("For a run's tools and turns: %s session %s %d", command, prefix(session.ID, 13), max(1, dearest.Run))
 	return text + parted(s.list("", parts, " · "), table(s, "run", usageColumns(runs), lines), s.spending(&rest)+s.causes(total)) +
 		s.footnotes(runs) + s.Note(hint)
 }

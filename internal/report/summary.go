@@ -23,11 +23,11 @@ func (s Screen) Summary(sum *summary.Summary) string {
 	for _, note := range sum.Notes {
 		text += s.Note(note)
 	}
-	switch filtered := !q.Since.IsZero() || !q.Until.IsZero() || len(q.Models)+len(q.Projects)+len(q.Sessions) > 0; {
+	switch {
 	case len(sum.Rows) > 0:
 	case q.Has(summary.Tool) && sum.Total.Responses > 0:
 		return text + s.Note("No tool was called.")
-	case filtered:
+	case q.Filtered():
 		return text + s.Note("No usage matches. A report with no period or filter shows all that is known.")
 	default:
 		return text + s.Note("No usage yet. Send Pi a prompt and ask again. If Pi keeps its sessions in an unusual place, add them: pi-metrics import DIR")
@@ -57,7 +57,7 @@ func (s Screen) titleOf(q summary.Query) string {
 	for _, d := range q.By {
 		by = append(by, d.Name)
 	}
-	parts := slices.Concat([]string{"Usage by " + strings.Join(by, " and ")}, q.Models)
+	parts := slices.Concat([]string{"Usage by " + strings.Join(by, " and ")}, q.Providers, q.Models)
 	for _, project := range q.Projects {
 		parts = append(parts, s.path(project))
 	}
@@ -153,9 +153,13 @@ func some(dollars, total float64) string {
 func (s Screen) linesOf(sum *summary.Summary, name func(row) string) (lines []line[row]) {
 	q := sum.Query
 	size := func(r row) float64 { return r.Cost }
-	if q.Has(summary.Tool) {
+	switch {
+	case q.Has(summary.Tool) && (q.Sort == nil || q.Sort == summary.ByTime || q.Sort == summary.ByKey):
 		size = func(r row) float64 { return r.Tools.Took.Seconds() }
+	case q.Sort != nil && q.Sort != summary.ByCost && q.Sort != summary.ByKey:
+		size = func(row) float64 { return 0 } // a bar would be taken for what the rows are sorted by
 	}
+	fold := len(q.By) == 1 && q.Has(summary.Model) && (q.Sort == nil || q.Sort.Name != "failed")
 	var (
 		largest float64
 		silent  []row
@@ -164,7 +168,7 @@ func (s Screen) linesOf(sum *summary.Summary, name func(row) string) (lines []li
 		largest = max(largest, size(r))
 	}
 	for _, r := range sum.Rows {
-		if len(q.By) == 1 && q.Has(summary.Model) && !r.Counted() && r.Cost == 0 && len(r.TTFT) == 0 {
+		if fold && !r.Counted() && r.Cost == 0 && len(r.TTFT) == 0 {
 			silent = append(silent, r)
 		} else {
 			lines = append(lines, line[row]{name: name(r), item: r, share: size(r) / largest})
@@ -204,7 +208,7 @@ func parted(texts ...string) string {
 // namer returns a function that names a row as a person would.
 func (s Screen) namer(sum *summary.Summary) func(row) string {
 	idLength := shortestIDs(sum.Rows)
-	return func(r row) string {
+	partsOf := func(r row) []string {
 		parts := slices.Clone(r.Keys)
 		for i, d := range sum.Query.By {
 			switch d {
@@ -219,7 +223,18 @@ func (s Screen) namer(sum *summary.Summary) func(row) string {
 				parts[i] = strings.TrimSpace(date(r.Began, "2006-01-02 15:04") + " " + prefix(r.Session.ID, idLength) + " " + runName(r))
 			}
 		}
-		return format.Printable(strings.Join(parts, "  "))
+		for i := range parts {
+			parts[i] = format.Printable(parts[i])
+		}
+		return parts
+	}
+	var first int // the width of the first of two keys
+	for i := 0; len(sum.Query.By) > 1 && s.width >= 60 && i < len(sum.Rows); i++ {
+		first = max(first, width(partsOf(sum.Rows[i])[0]))
+	}
+	return func(r row) string {
+		parts := partsOf(r)
+		return strings.Join(parts, strings.Repeat(" ", 2+max(0, min(first, s.width/4)-width(parts[0]))))
 	}
 }
 
@@ -259,7 +274,7 @@ func prefix(id string, runes int) string { return fmt.Sprintf("%.*s", runes, id)
 
 func (s Screen) footnotes(sum *summary.Summary) (text string) {
 	if slices.ContainsFunc(sum.Rows, func(r row) bool { return r.Speed != nil && r.Speed.Estimated }) {
-		text += s.Note("≈ is from the lengths and durations of responses that were not watched.")
+		text += s.Note("≈ is an estimate from responses' lengths and durations; a blank has too few.")
 	} else if sum.Query.Has(summary.Model) && !slices.ContainsFunc(sum.Rows, func(r row) bool { return r.Speed != nil }) {
 		text += s.Note("TPS needs a watched run, or ten responses of different lengths.")
 	}

@@ -11,31 +11,38 @@ import (
 
 // A filter is a query's names, looked up in a history.
 type filter struct {
-	view      *history.View
-	scope     history.Scope
-	models    map[history.Model]bool // nil for all
-	projects  map[string]bool
-	providers map[string]string // of each model that only one provider has
-	notes     []string
+	view         *history.View
+	scope        history.Scope
+	models       map[history.Model]bool // nil for all
+	projects     map[string]bool
+	providers    map[string]bool
+	soleProvider map[string]string // of each model that only one provider has
+	notes        []string
 
 	numberRuns bool
 }
 
 func filterOf(v *history.View, q Query) (*filter, error) {
-	f := &filter{view: v, scope: history.Scope{From: q.Since, To: q.Until}, providers: map[string]string{}}
+	f := &filter{view: v, scope: history.Scope{From: q.Since, To: q.Until}, soleProvider: map[string]string{}}
 	models, err := v.Models()
 	if err != nil {
 		return nil, err
 	}
 	for _, m := range models {
-		if _, another := f.providers[m.Name]; another {
-			f.providers[m.Name] = ""
+		if _, another := f.soleProvider[m.Name]; another {
+			f.soleProvider[m.Name] = ""
 		} else if m.Provider != "" && m.Name != "" {
-			f.providers[m.Name] = m.Provider
+			f.soleProvider[m.Name] = m.Provider
 		}
 	}
-	models = slices.DeleteFunc(models, func(m history.Model) bool { return m.Provider == "" && f.providers[m.Name] != "" })
+	models = slices.DeleteFunc(models, func(m history.Model) bool { return m.Provider == "" && f.soleProvider[m.Name] != "" })
 	f.models = pick(f, "model", q.Models, models, func(m history.Model) (string, string) { return usage.ModelKey(m.Provider, m.Name), m.Name })
+
+	var providers []string
+	for _, m := range models {
+		providers = append(providers, m.Provider)
+	}
+	f.providers = pick(f, "provider", q.Providers, slices.Compact(providers), func(p string) (string, string) { return p, p })
 
 	if len(q.Projects) > 0 {
 		projects, err := v.Projects()
@@ -110,7 +117,7 @@ func (f *filter) providerOf(t *history.Tally) string {
 	if t.Provider != "" {
 		return t.Provider
 	}
-	return f.providers[t.Model]
+	return f.soleProvider[t.Model]
 }
 
 // topOf returns the session that s counts under. A subagent that was asked for stands by itself.
@@ -129,5 +136,5 @@ func (f *filter) topOf(s *history.Session) *history.Session {
 
 func (f *filter) passes(fact *fact) bool {
 	return (f.models == nil || f.models[history.Model{Provider: fact.provider, Name: fact.Model}]) &&
-		(f.projects == nil || f.projects[fact.session.Project])
+		(f.providers == nil || f.providers[fact.provider]) && (f.projects == nil || f.projects[fact.session.Project])
 }

@@ -22,7 +22,7 @@ type Query struct {
 	By           []*Dimension
 	Since, Until time.Time // Until is just after the end
 	// Each list picks what any of its names matches.
-	Models, Projects, Sessions []string
+	Models, Providers, Projects, Sessions []string
 
 	Sort *Order // nil for periods by time, and the rest by cost
 	Top  int    // if above 0, the most rows to keep
@@ -30,6 +30,11 @@ type Query struct {
 
 // Has reports whether q groups by d.
 func (q Query) Has(d *Dimension) bool { return slices.Contains(q.By, d) }
+
+// Filtered reports whether q may leave any usage out.
+func (q Query) Filtered() bool {
+	return !q.Since.IsZero() || !q.Until.IsZero() || len(q.Models)+len(q.Providers)+len(q.Projects)+len(q.Sessions) > 0
+}
 
 // A Summary answers a Query.
 type Summary struct {
