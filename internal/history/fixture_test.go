@@ -2,12 +2,14 @@ package history_test
 
 import (
 	"database/sql"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"testing"
 	"time"
 
 	"pgregory.net/rapid"
@@ -60,6 +62,12 @@ func results(children ...string) string {
 
 func child(file string, output int) string {
 	return fmt.Sprintf(`{"model":"p/small:high","sessionFile":%q,"usage":{"output":%d,"cost":%[2]d,"turns":1}}`, file, output)
+}
+
+// Each case of the property test makes two histories on disk.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.checks", "120")
+	m.Run()
 }
 
 type fixture struct {

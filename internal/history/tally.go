@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"pi-metrics/internal/family"
@@ -207,7 +208,20 @@ func (t *Times) add(r *row) {
 	t.Elapsed = max(t.Elapsed, r.End().Add(r.ToolTime).Sub(r.Run))
 	if r.Source == usage.Response {
 		t.ModelTime += r.Took
-		t.ToolTime += r.ToolTime
 		t.Retrying += r.Backoff
 	}
+	if r.asksUser() {
+		t.Dialogs += r.ToolTime
+	} else {
+		t.ToolTime += r.ToolTime
+	}
+}
+
+// asksUser goes by the tools' names, since a file does not show a dialog. An
+// answer can take all night, and would pass for the time that tools take.
+func (r *row) asksUser() bool {
+	return slices.ContainsFunc(r.Calls, func(c run.ToolCall) bool {
+		name := strings.ToLower(c.Name)
+		return name == "ask" || strings.Contains(name, "ask_user") || strings.Contains(name, "question")
+	})
 }

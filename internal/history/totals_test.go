@@ -77,6 +77,14 @@ func TestAFileThatIsShortForAWhile(t *testing.T) {
 	}
 }
 
+func TestAQuestionToTheUserIsNoToolTime(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.write("s.jsonl", header("s", 0), response(0, 1), result(12), response(12, 1), strings.Replace(result(3614), "subagent", "ask_user_question", 1))
+	if s, err := f.by(summary.Run); err != nil || s.Total.ToolTime.Seconds() != 10 || s.Total.Dialogs.Hours() != 1 {
+		t.Errorf("%+v, %v", s.Total.Times, err)
+	}
+}
+
 func TestASessionWhoseDirectoryIsEdited(t *testing.T) {
 	f := newFixture(t, t.TempDir())
 	f.write("s.jsonl", header("s", 0), response(1, 10))

@@ -246,6 +246,9 @@ func recordOf(began time.Time, rows []row) *run.Record {
 		}
 		spend(run.Other, row.At)
 		spend(run.Responding, row.End())
+		if row.asksUser() {
+			spend(run.Dialog, row.End().Add(row.ToolTime))
+		}
 		spend(run.Tools, row.End().Add(row.ToolTime))
 		spend(run.Retrying, row.End().Add(row.Backoff))
 		r.Stop = row.Stop
