@@ -66,7 +66,7 @@ func TestWhatIsForwarded(t *testing.T) {
 	for _, want := range []string{
 		`"errorMessage":"503`,
 		`"cost":{"input":0.003,"output":0.000`,
-		`"details":{"results":[{"model":"demo/small","sessionFile":"child.jsonl","usage":{"cost":0.125,"input":7}},{}]}`,
+		`"details":{"results":[{"model":"demo/small","sessionFile":"child.jsonl","usage":{"cost":0.125,"input":7}}]}`,
 	} {
 		if !strings.Contains(entries, want) || strings.Contains(entries, "SECRET") {
 			t.Errorf("want %s, and no SECRET, in\n%s", want, entries)

@@ -34,15 +34,18 @@ func demo(home *pitest.Home) error {
 
 func toolLoop(r fakemodel.Request) fakemodel.Reply {
 	if !r.AfterTool {
-		return fakemodel.After(time.Second, 60).
+		reply := fakemodel.After(time.Second, 60).
 			Think("Whatever was asked, my script says to run one command and then to explain myself.").
 			Write("I am a scripted model. First I will run a command that takes two seconds.").
-			Call("bash", `{"command": "sleep 2 && echo done"}`).
-			WithInput(12_200)
+			Call("bash", `{"command": "sleep 2 && echo done"}`)
+		if r.Number == 0 {
+			return reply.WithInput(12_200)
+		}
+		return reply.WithInput(100).WithCache(12_200)
 	}
 	return fakemodel.After(600*time.Millisecond, 60).
 		Write("I write exactly 60 tokens a second, so you can check the line below. " +
 			"Neither the waits before my replies nor the time in the tool are part of that figure. " +
-			"Send another prompt, or type /metrics to see where this run's time went. Ctrl+D leaves the demo.").
+			"Send another prompt, or type /metrics last to see where this run's time went. Ctrl+D leaves the demo.").
 		WithInput(150).WithCache(12_200)
 }
