@@ -101,7 +101,9 @@ func (h *database) catchUp(found []sessions.File, listing string, progress func(
 		return known[f.Path] == f
 	})
 	// Pi names its files by date, and rows go in fastest in the order of their key.
-	slices.SortStableFunc(changed, func(a, b sessions.File) int { return cmp.Compare(filepath.Base(a.Path), filepath.Base(b.Path)) })
+	slices.SortFunc(changed, func(a, b sessions.File) int {
+		return cmp.Or(cmp.Compare(filepath.Base(a.Path), filepath.Base(b.Path)), cmp.Compare(a.Path, b.Path))
+	})
 	if unread, err = h.readAndStore(changed, progress); err != nil {
 		return nil, err
 	}

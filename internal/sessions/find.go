@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // A File is a session file as it was when it was found.
@@ -15,48 +16,84 @@ type File struct {
 	Modified int64 // Unix nanoseconds
 }
 
-// Find returns the session files at or below the given paths, each once.
-// It follows links. A path that does not exist is no error.
-func Find(paths []string) (files []File, errs []error) {
-	seen := map[string]bool{}
-	var visit func(path string)
-	visit = func(path string) {
-		if seen[path] {
-			return
-		}
-		seen[path] = true
-		info, err := os.Lstat(path)
-		switch {
-		case err != nil:
-		case info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0:
-			visit(Canonical(path))
-		case info.Mode().IsRegular():
-			files = append(files, File{path, info.Size(), info.ModTime().UnixNano()})
-		case info.IsDir():
-			var entries []fs.DirEntry
-			entries, err = os.ReadDir(path)
-			for _, e := range entries {
-				if child := filepath.Join(path, e.Name()); strings.HasSuffix(child, ".jsonl") || isDir(e, child) {
-					visit(child)
-				}
-			}
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			errs = append(errs, err)
-		}
-	}
+// Find returns the session files at or below the given paths, each once and in no
+// order. It follows links. A path that does not exist is no error.
+func Find(paths []string) ([]File, []error) {
+	// Most of the time of a report on a short period goes into this search.
+	s := search{seen: map[string]bool{}, open: make(chan struct{}, 4)}
 	for _, path := range paths {
-		visit(path)
+		s.follow(path)
 	}
-	return files, errs
+	s.pending.Wait()
+	return s.files, s.errs
 }
 
-func isDir(e fs.DirEntry, path string) bool {
-	if e.Type().IsRegular() {
-		return false
+type search struct {
+	pending sync.WaitGroup
+	open    chan struct{} // a place for each directory that is being read
+
+	mu    sync.Mutex
+	seen  map[string]bool
+	files []File
+	errs  []error
+}
+
+func (s *search) follow(path string) {
+	if info, err := os.Lstat(path); s.passes(err) {
+		s.visit(path, info)
 	}
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+}
+
+func (s *search) visit(path string, info fs.FileInfo) {
+	s.mu.Lock()
+	isNew := !s.seen[path]
+	if s.seen[path] = true; isNew && info.Mode().IsRegular() {
+		s.files = append(s.files, File{path, info.Size(), info.ModTime().UnixNano()})
+	}
+	s.mu.Unlock()
+	switch {
+	case !isNew:
+	case info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0:
+		s.follow(Canonical(path))
+	case info.IsDir():
+		s.pending.Go(func() { s.list(path) })
+	}
+}
+
+func (s *search) list(path string) {
+	s.open <- struct{}{}
+	defer func() { <-s.open }()
+	dir, err := os.Open(path)
+	if !s.passes(err) {
+		return
+	}
+	defer dir.Close()
+	infos, err := dir.Readdir(-1)
+	s.passes(err)
+	for _, info := range infos {
+		child := strings.TrimSuffix(path, string(filepath.Separator)) + string(filepath.Separator) + info.Name()
+		if strings.HasSuffix(child, ".jsonl") || isDir(info, child) {
+			s.visit(child, info)
+		}
+	}
+}
+
+// passes notes an error, and reports whether there was none.
+func (s *search) passes(err error) bool {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.errs = append(s.errs, err)
+	}
+	return err == nil
+}
+
+func isDir(info fs.FileInfo, path string) bool {
+	if info.Mode().IsRegular() || info.IsDir() {
+		return info.IsDir()
+	}
+	target, err := os.Stat(path)
+	return err == nil && target.IsDir()
 }
 
 // Canonical returns the one name by which a path is known, as far as it exists.
