@@ -61,7 +61,10 @@ func OfSession(v *history.View, s *history.Session) (*Summary, error) {
 		return nil, err
 	}
 	all, err := f.summarize(Query{By: []*Dimension{Run}, Sort: ByKey})
-	return all[0], err
+	if err != nil {
+		return nil, err
+	}
+	return all[0], nil
 }
 
 // An Account is one run, and where it was.

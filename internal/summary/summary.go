@@ -4,6 +4,7 @@ package summary
 
 import (
 	"cmp"
+	"maps"
 	"runtime"
 	"slices"
 	"sort"
@@ -71,6 +72,9 @@ func (f *filter) summarize(q Query, others ...[]*Dimension) ([]*Summary, error) 
 		groupings = append(groupings, &grouping{Summary: &Summary{Query: q, Notes: f.notes}, rows: map[keys]*Row{}, byTool: q.Has(Tool)})
 		f.numberRuns = f.numberRuns || q.Has(Run)
 	}
+	if err := groupings[0].shortlist(f); err != nil {
+		return nil, err
+	}
 	total, priced := &Row{Keys: []string{"total"}}, prices{}
 	err := f.each(func(fact *fact) {
 		total.add(fact)
@@ -98,9 +102,43 @@ type grouping struct {
 	rows   map[keys]*Row
 	last   *Row // neighbours mostly share their row
 	byTool bool
+
+	// If sizes is set, only keys that come to the least size get a row.
+	sizes map[keys]float64
+	least float64
+}
+
+// shortlist finds the top runs in a pass of its own. There may be a hundred thousand
+// runs, and a row for each would take more time and memory than the second pass does.
+func (g *grouping) shortlist(f *filter) error {
+	order := cmp.Or(g.Query.Sort, ByCost)
+	if !g.Query.Has(Run) || g.Query.Top == 0 || g.byTool || order.value == nil || order.needsSpeed {
+		return nil
+	}
+	g.sizes = map[keys]float64{}
+	var one Row
+	err := f.each(func(fact *fact) {
+		one = Row{}
+		one.add(fact)
+		g.sizes[g.keysOf(fact)] += order.value(&one, false)
+	})
+	if sizes := slices.Sorted(maps.Values(g.sizes)); len(sizes) > g.Query.Top {
+		g.least = sizes[len(sizes)-g.Query.Top] * (1 - 1e-9) // sums in another order may differ in the last digit
+	}
+	return err
+}
+
+func (g *grouping) keysOf(f *fact) (ks keys) {
+	for i, d := range g.Query.By {
+		ks[i] = d.key(f)
+	}
+	return ks
 }
 
 func (g *grouping) add(f *fact) {
+	if g.sizes != nil && g.sizes[g.keysOf(f)] < g.least {
+		return
+	}
 	if !g.byTool {
 		row := g.rowFor(f)
 		row.add(f)
@@ -113,10 +151,7 @@ func (g *grouping) add(f *fact) {
 }
 
 func (g *grouping) rowFor(f *fact) *Row {
-	var ks keys
-	for i, d := range g.Query.By {
-		ks[i] = d.key(f)
-	}
+	ks := g.keysOf(f)
 	if g.last != nil && g.last.keys == ks {
 		return g.last
 	}
@@ -142,8 +177,8 @@ func (g *grouping) close() {
 		closeAll(g.Rows)
 	}
 	slices.SortFunc(g.Rows, q.comparison(g.Rows))
-	if q.Top > 0 && len(g.Rows) > q.Top {
-		g.Rows, g.More = g.Rows[:q.Top], len(g.Rows)-q.Top
+	if all := max(len(g.Rows), len(g.sizes)); q.Top > 0 && all > q.Top {
+		g.Rows, g.More = g.Rows[:q.Top], all-q.Top
 	}
 	closeAll(g.Rows)
 	for _, r := range g.Rows {
