@@ -22,6 +22,7 @@ func main() {
 	if zone := posixZone(os.Getenv("TZ")); zone != nil {
 		time.Local = zone
 	}
+	debug.SetMemoryLimit(60 << 20) // of the heap, near which it is collected more often
 	if slices.Equal(os.Args[1:], []string{"serve"}) {
 		serve()
 		return
@@ -29,7 +30,6 @@ func main() {
 
 	// A report is over in moments, and its heap is small: time matters more than memory.
 	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(60 << 20)
 	status := &status{w: os.Stderr}
 	err := cli.Run(os.Args[1:], cli.Env{
 		Version: version, Now: time.Now(), Out: os.Stdout, Screen: screenOf(os.Stdout), Watching: columns(os.Stdout) > 0,
