@@ -18,12 +18,14 @@ func TestLinesOutliveStatusesAndThemes(t *testing.T) {
 			w := newWorld(t, say("one"), say("two, two"), say("three, three"))
 			settings := filepath.Join(w.AgentDir, "settings.json")
 			w.write(settings, strings.Replace(w.read(settings), "{", fmt.Sprintf(`{"tuiMode":%q,`, mode), 1))
+			models := filepath.Join(w.AgentDir, "models.json")
+			w.write(models, strings.Replace(w.read(models), `"models":[`, `"models":[{"id":"other"},`, 1))
 			w.Env = append(w.Env, "COLORTERM=truecolor") // in 256 colours, the themes have the same dim
 			w.open("-e", extension("helper.ts"))
 			for i, then := range []struct{ keys, status string }{
 				{escape + "[Z", "Thinking level"},
 				{"\x0f", "Tool output"},
-				{"/model demo/m\r", "Model: m"},
+				{"/model demo/other\r", "Model: other"},
 			} {
 				w.enter("hello")
 				w.line(i + 1)
