@@ -21,7 +21,7 @@ func damaged(err error) bool {
 func needsRebuilding(err error) bool { return damaged(err) || errors.Is(err, errFormat1) }
 
 // sealMark is the fraction of a second that we give the file's time after each
-// write. Checking all of a history takes as long as dozens of reports, so it is
+// write. Checking all of a history takes far longer than a report, so it is
 // done only when something else has written to it, or a writer was killed.
 const sealMark = 314_159_200 * time.Nanosecond
 

@@ -46,8 +46,8 @@ const (
 		claim, filed, watched, settled, inherited`
 )
 
-// figures codes what every charge has. As thirteen columns, it made a first report
-// a third slower. This is a stored format: a new field gets a column of its own.
+// figures codes what every charge has. As thirteen columns, rows took two thirds
+// longer to write. This is a stored format: a new field gets a column of its own.
 func (c *coder) figures(r *row) {
 	c.time(&r.Run)
 	c.ints(&r.Input, &r.Output, &r.CacheRead, &r.CacheWrite, &r.Reasoning)

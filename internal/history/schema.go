@@ -162,7 +162,7 @@ func (h *database) migrate() error {
 	if format, err := h.format(); err != nil || format == currentFormat() {
 		return err
 	}
-	// Larger pages take a fifth off the time of an import. This does nothing to a file that has any.
+	// Larger pages save an import many writes. This does nothing to a file that has any.
 	if err := h.script("PRAGMA page_size = 16384"); err != nil {
 		return err
 	}

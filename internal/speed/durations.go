@@ -66,7 +66,7 @@ func FromDurations(samples []Sample) (Fit, bool) {
 }
 
 // byOutput sorts the usable samples, or a fair draw from them. Each is its output
-// above its index: numbers sort thrice as fast as structs, and a report does little else.
+// above its index: numbers sort faster than structs, and a long report does little else.
 func byOutput(samples []Sample) []uint64 {
 	const most = 2048
 	n := min(len(samples), most)
