@@ -1,7 +1,6 @@
 package history
 
 import (
-	"cmp"
 	"database/sql"
 	"encoding/json"
 	"os"
@@ -81,8 +80,7 @@ func (h *database) store(r *reading) error {
 		if isNew && err == nil {
 			err = h.storeNew(r)
 		} else if err == nil {
-			err = cmp.Or(h.one("SELECT charges, hash, latest FROM files WHERE path = ?", []any{r.Path}, &before.charges, &before.hash, &before.latest),
-				h.put(r.session, r.rows, r.witness(before)))
+			before, err = h.storeKnown(r)
 		}
 		if err != nil {
 			return err
@@ -108,6 +106,15 @@ func (r *reading) witness(before contents) witness {
 		return witness{file: true, edited: true, heldUntil: before.latest}
 	}
 	return witness{file: true}
+}
+
+// storeKnown stores a file of a known session, and returns what the file held before.
+func (h *database) storeKnown(r *reading) (before contents, err error) {
+	const query = "SELECT charges, hash, latest FROM files WHERE path = ?"
+	if err := h.one(query, []any{r.Path}, &before.charges, &before.hash, &before.latest); err != nil {
+		return before, err
+	}
+	return before, h.put(r.session, r.rows, r.witness(before))
 }
 
 func (h *database) storeNew(r *reading) error {
