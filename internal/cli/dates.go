@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/width"
 
 	"pi-metrics/internal/history"
+	"pi-metrics/internal/summary"
 )
 
 // periodOf returns the start of since and the end of until. Either may be empty.
@@ -99,7 +100,7 @@ func spanOf(text string, now time.Time) (from, to time.Time, err error) {
 
 // latest takes August, 13 Aug and Monday for the last of them that has begun.
 func latest(dashed string, now time.Time) (date time.Time, u unit, ok bool) {
-	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC)
+	today := summary.Midnight(now, time.UTC)
 	for back := range 7 {
 		date := today.AddDate(0, 0, -back)
 		if strings.EqualFold(dashed, date.Format("Monday")) || strings.EqualFold(dashed, date.Format("Mon")) {
@@ -118,7 +119,7 @@ func latest(dashed string, now time.Time) (date time.Time, u unit, ok bool) {
 
 // relative takes today, this week, last month, 24h, 7d, 2 weeks and 3 days ago.
 func relative(parts []string, now time.Time) (from, to time.Time, ok bool) {
-	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC)
+	today := summary.Midnight(now, time.UTC)
 	text := strings.TrimSuffix(strings.Join(parts, ""), "s")
 	starts := map[unit]time.Time{day: today, week: monday(today), month: today.AddDate(0, 0, 1-today.Day()), year: today.AddDate(0, 0, 1-today.YearDay())}
 	text = strings.NewReplacer("today", "thisday", "yesterday", "lastday").Replace(text)
@@ -166,12 +167,5 @@ func slotOf(t time.Time) (from, to time.Time, _ error) {
 
 // span returns the local times at which a unit from the given date begins and ends.
 func span(date time.Time, u unit, now time.Time) (from, to time.Time, _ error) {
-	start := func(date time.Time) time.Time {
-		t := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, now.Location())
-		if t.Day() != date.Day() { // the clocks went forward at midnight
-			t = t.Add(time.Hour)
-		}
-		return t
-	}
-	return start(date), start(u.times(1, date)), nil
+	return summary.Midnight(date, now.Location()), summary.Midnight(u.times(1, date), now.Location()), nil
 }

@@ -84,12 +84,7 @@ func periodBefore(q summary.Query, now time.Time) summary.Query {
 
 // midnight returns the start of the day that is the given number of days after t's.
 func midnight(t time.Time, days int) time.Time {
-	day := noon(t).AddDate(0, 0, days)
-	start := time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, t.Location())
-	if start.Day() != day.Day() { // the clocks went forward at midnight
-		return start.Add(time.Hour)
-	}
-	return start
+	return summary.Midnight(noon(t).AddDate(0, 0, days), t.Location())
 }
 
 func noon(t time.Time) time.Time {

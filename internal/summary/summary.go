@@ -34,6 +34,15 @@ func (q Query) Filtered() bool {
 	return !q.Since.IsZero() || !q.Until.IsZero() || len(q.Models)+len(q.Providers)+len(q.Projects)+len(q.Sessions) > 0
 }
 
+// Midnight returns the time at which a date begins in loc, to bound a Query with.
+func Midnight(date time.Time, loc *time.Location) time.Time {
+	start := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, loc)
+	if start.Day() != date.Day() { // the clocks went forward at midnight
+		return start.Add(time.Hour)
+	}
+	return start
+}
+
 // A Summary answers a Query.
 type Summary struct {
 	Query Query
