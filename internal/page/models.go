@@ -21,9 +21,6 @@ type model struct {
 	label
 }
 
-// answered reports whether any request to m got a reply.
-func (m *model) answered() bool { return m.Counted() || m.Cost > 0 || len(m.TTFT) > 0 }
-
 // models are in order of use.
 type models []*model
 
@@ -48,7 +45,7 @@ func modelsOf(byModel *summary.Summary) (list models) {
 		if providers[m.Name] > 1 && m.Detail != "" {
 			m.Name, m.Detail = usage.ModelKey(m.Detail, m.Name), ""
 		}
-		if m.Name = names.name(m, m.Name); i < colours && m.answered() {
+		if m.Name = names.name(m, m.Name); i < colours && m.Answered() {
 			m.Colour = "model" + strconv.Itoa(i+1)
 		}
 	}

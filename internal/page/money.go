@@ -44,7 +44,7 @@ func (f *facts) money(dollars float64) cell {
 
 // addCost adds a row with its share of the whole, unless it is what rounding left over.
 func (f *facts) addCost(t *table, l label, dollars float64) {
-	if dollars > f.total.Cost/1e6 {
+	if f.total.Notable(dollars) {
 		t.add(l, f.money(dollars), shareCell(dollars, f.total.Cost))
 	}
 }
@@ -97,7 +97,7 @@ func (f *facts) costOverTime() figure {
 	if list := f.models.where((*model).Unpriced); len(list) > 0 {
 		unpriced = "Pi has no price for " + list.names() + "."
 	}
-	if rest := f.total.Cost - dated; rest > f.total.Cost/1e6 {
+	if rest := f.total.Cost - dated; f.total.Notable(rest) {
 		undated = f.money(rest).Text + " has no date."
 	}
 	if len(numbers.Rows) < 2 {

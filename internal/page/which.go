@@ -13,7 +13,7 @@ import (
 
 func (f *facts) whichModel() part {
 	p := part{Question: "Which model?"}
-	answered := f.models.where((*model).answered)
+	answered := f.models.where((*model).Answered)
 	timed := answered.where(func(m *model) bool { return m.Speed != nil })
 	priced := answered.where(func(m *model) bool { return m.price().Value > 0 })
 
@@ -83,7 +83,7 @@ func (f *facts) modelNotes() string {
 	if kinds := report.FailuresByKind(f.total); len(kinds) > 0 {
 		failures = "Failed: " + strings.Join(kinds, ", ") + "."
 	}
-	if never := f.models.where(func(m *model) bool { return !m.answered() }); len(never) > 0 {
+	if never := f.models.where(func(m *model) bool { return !m.Answered() }); len(never) > 0 {
 		silent = "Never answered: " + never.names() + "."
 	}
 	return join(" ", estimates, unwatched, failures, silent)

@@ -23,7 +23,7 @@ func (s Screen) spending(total row) (text string) {
 	}
 	priced := func(parts ...part) (items []string) {
 		for _, p := range parts {
-			if p.dollars > total.Cost/1e6 {
+			if total.Notable(p.dollars) {
 				items = append(items, p.name+" "+Money(p.dollars, total.Cost))
 			}
 		}

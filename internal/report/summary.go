@@ -165,7 +165,7 @@ func (s Screen) linesOf(sum *summary.Summary, name func(row) string) (lines []li
 		largest = max(largest, size(r))
 	}
 	for _, r := range sum.Rows {
-		if fold && !r.Counted() && r.Cost == 0 && len(r.TTFT) == 0 {
+		if fold && !r.Answered() {
 			silent = append(silent, r)
 		} else {
 			lines = append(lines, line[row]{name: name(r), item: r, share: size(r) / largest})

@@ -40,6 +40,12 @@ func (r *Row) OwnCost() float64 { return max(0, r.Cost-r.SubagentCost-r.SummaryC
 // Unpriced reports whether tokens were used, and Pi had no price for any.
 func (r *Row) Unpriced() bool { return r.Counted() && r.Cost == 0 }
 
+// Answered reports whether any request got a reply.
+func (r *Row) Answered() bool { return r.Counted() || r.Cost > 0 || len(r.TTFT) > 0 }
+
+// Notable reports whether a part of the cost is more than rounding could leave over.
+func (r *Row) Notable(dollars float64) bool { return dollars > r.Cost/1e6 }
+
 // Failures returns how many responses failed.
 func (r *Row) Failures() (n int64) {
 	for _, failed := range r.Failed {
