@@ -24,7 +24,7 @@ func TestWhatTheAdapterAsksOfPi(t *testing.T) {
 	w.nextRunIsRight(2)
 	w.quit()
 	want := []string{
-		"getEntries",
+		"getEntries", "wait for session_start",
 		"working Busy", "working undefined", "notify info", "wait for agent_settled",
 		"notify info", "wait for agent_settled",
 		"wait for session_shutdown", "",

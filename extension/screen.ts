@@ -1,5 +1,6 @@
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import type { Output } from "./protocol.ts";
+import { showLine } from "./line.ts";
+import type { Output } from "./program.ts";
 import type { View } from "./view.ts";
 
 /** Shows what the program sends, in Pi's terminal UI. */
@@ -8,21 +9,15 @@ export class Screen {
   view: View | undefined;
   #working = false;
   #warned = new Set<string>();
-  #showLine = (ui: ExtensionUIContext, text: string) => ui.notify(text, "info");
   readonly #ui: ExtensionUIContext;
 
   constructor(ui: ExtensionUIContext) {
     this.#ui = ui;
-    // Each file adds to Pi's start, and the other modes can do without this one.
-    import("./line.ts").then(
-      ({ showLine }) => (this.#showLine = showLine),
-      () => {},
-    );
   }
 
   output({ type, text }: Output): void {
     if (!text) return;
-    if (type === "line") this.#showLine(this.#ui, text);
+    if (type === "line") showLine(this.#ui, text);
     if (type === "warning") this.#warn(text, text);
     if (type === "view") this.view?.show(text);
     if (type === "working") {

@@ -11,7 +11,7 @@ import (
 )
 
 // An event is a line from the adapter. Most have the name of the Pi event that
-// they forward. extension/protocol.ts is the other half of this file.
+// they forward. extension/pi-metrics.ts is the other half of this file.
 type event struct {
 	Type string  `json:"type"`
 	At   float64 `json:"at"`   // milliseconds on the adapter's monotonic clock
