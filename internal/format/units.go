@@ -76,11 +76,16 @@ func CacheHit(u usage.Usage) string {
 	return fmt.Sprintf("%d%%", u.CacheRead*100/u.Prompt())
 }
 
-// Printable spells out whatever in s a terminal would obey rather than show.
+// Obeyed reports whether a terminal would obey r rather than show it.
+func Obeyed(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
+}
+
+// Printable spells out whatever in s a terminal would obey.
 func Printable(s string) string {
 	var b strings.Builder
 	for _, r := range s {
-		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
+		if Obeyed(r) {
 			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 		} else {
 			b.WriteRune(r)

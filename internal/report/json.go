@@ -4,9 +4,12 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
+	"strings"
 	"time"
 
+	"pi-metrics/internal/format"
 	"pi-metrics/internal/history"
 	"pi-metrics/internal/run"
 	"pi-metrics/internal/sessions"
@@ -188,8 +191,8 @@ func SummaryJSON(w io.Writer, s *summary.Summary) error {
 	// A row at a time, since there may be a hundred thousand.
 	out := bufio.NewWriter(w)
 	write := func(before, indent string, v any) error {
-		text, err := json.MarshalIndent(v, indent, "  ")
-		_, _ = out.WriteString(before + string(text)) // Flush tells of any error
+		text, err := marshal(v, indent)
+		_, _ = out.WriteString(before + text) // Flush tells of any error
 		return err
 	}
 	_, _ = out.WriteString("{\n  \"rows\": [")
@@ -247,7 +250,24 @@ func RunJSON(w io.Writer, a *summary.Account) error {
 }
 
 func writeJSON(w io.Writer, v any) error {
-	enc := json.NewEncoder(w)
-	enc.SetIndent("", "  ")
-	return enc.Encode(v)
+	text, err := marshal(v, "")
+	if err == nil {
+		_, err = fmt.Fprintln(w, text)
+	}
+	return err
+}
+
+// marshal also escapes the controls from DEL up, which encoding/json leaves for a terminal to obey.
+func marshal(v any, indent string) (string, error) {
+	data, err := json.MarshalIndent(v, indent, "  ")
+	var text strings.Builder
+	text.Grow(len(data))
+	for _, r := range string(data) {
+		if r > '~' && format.Obeyed(r) {
+			fmt.Fprintf(&text, `\u%04x`, r)
+		} else {
+			text.WriteRune(r)
+		}
+	}
+	return text.String(), err
 }
