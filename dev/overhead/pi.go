@@ -34,11 +34,15 @@ func prompt(home *pitest.Home, args ...string) (took time.Duration, err error) {
 	return took, nil
 }
 
+// printMode is timed with a config file too, which makes the adapter start the program at once.
 func printMode() error {
 	return withHome(atOnce, func(home *pitest.Home) error {
-		return compare("pi -p, from start to exit", 81, time.Millisecond, func(extension string) (time.Duration, error) {
-			return prompt(home, "-e", extension)
-		})
+		once := func(extension string) (time.Duration, error) { return prompt(home, "-e", extension) }
+		return errors.Join(
+			compare("pi -p, from start to exit", 81, time.Millisecond, once),
+			home.WriteJSON("pi-metrics.json", pitest.Object{"format": "{tps}"}),
+			compare("The same with a config file", 81, time.Millisecond, once),
+		)
 	})
 }
 
