@@ -68,6 +68,12 @@ func (v *View) Sessions(prefix string) ([]*Session, error) {
 	return v.find("lower(substr(uuid, 1, length(?1))) = lower(?1) ORDER BY began", prefix)
 }
 
+// IDs returns the sessions' ids in lower case, sorted; those of subagents only if asked.
+func (v *View) IDs(subagents bool) ([]string, error) {
+	return column[string](v.h, `SELECT DISTINCT lower(uuid) FROM sessions
+		WHERE ? OR NOT EXISTS (SELECT 1 FROM kin WHERE child = sessions.id) ORDER BY 1`, subagents)
+}
+
 // Named returns the sessions that have the given name, in any letter case.
 func (v *View) Named(name string) ([]*Session, error) {
 	return v.find("name != '' AND lower(name) = lower(?) ORDER BY began", name)

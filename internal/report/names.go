@@ -16,7 +16,6 @@ import (
 
 // namer returns a function that names a row as a person would.
 func (s Screen) namer(sum *summary.Summary) func(row) string {
-	idLength := shortestIDs(sum.Rows)
 	partsOf := func(r row) []string {
 		parts := slices.Clone(r.Keys)
 		for i, d := range sum.Query.By {
@@ -27,9 +26,9 @@ func (s Screen) namer(sum *summary.Summary) func(row) string {
 				parts[i] += ":00"
 			case summary.Session:
 				title := ansi.Truncate(format.Printable(cmp.Or(r.Session.Name, filepath.Base(r.Session.Project))), min(max(s.width-30, 8), 22), "…")
-				parts[i] = strings.TrimSpace(date(r.Session.Began, time.DateOnly) + " " + prefix(r.Session.ID, idLength) + " " + title)
+				parts[i] = strings.TrimSpace(date(r.Session.Began, time.DateOnly) + " " + prefix(r.Session.ID, sum.IDLength) + " " + title)
 			case summary.Run:
-				parts[i] = strings.TrimSpace(date(r.Began, "2006-01-02 15:04") + " " + prefix(r.Session.ID, idLength) + " " + runName(r))
+				parts[i] = strings.TrimSpace(date(r.Began, "2006-01-02 15:04") + " " + prefix(r.Session.ID, sum.IDLength) + " " + runName(r))
 			}
 		}
 		for i := range parts {
@@ -59,24 +58,6 @@ func date(t time.Time, layout string) string {
 		return ""
 	}
 	return t.Local().Format(layout)
-}
-
-// shortestIDs returns how much of an id tells the rows' sessions apart.
-func shortestIDs(rows []row) int {
-	var ids []string
-	for _, r := range rows {
-		if r.Session != nil {
-			ids = append(ids, r.Session.ID)
-		}
-	}
-	slices.Sort(ids)
-	length := 8
-	for i := 1; i < len(ids); i++ {
-		for ids[i] != ids[i-1] && prefix(ids[i], length) == prefix(ids[i-1], length) {
-			length++
-		}
-	}
-	return length
 }
 
 func prefix(id string, runes int) string { return fmt.Sprintf("%.*s", runes, id) }

@@ -14,9 +14,10 @@ import (
 
 // Session lays out a session: what it cost, and a row for each run.
 func (s Screen) Session(session *history.Session, runs *summary.Summary) string {
-	title := []string{"Session " + prefix(session.ID, 8), session.Name, date(session.Began, time.DateOnly), s.path(session.Project)}
+	id := prefix(session.ID, runs.IDLength)
+	title := []string{"Session " + id, session.Name, date(session.Began, time.DateOnly), s.path(session.Project)}
 	if session.Parent != nil {
-		title = append(title, "a subagent of "+prefix(session.Parent.ID, 8))
+		title = append(title, "a subagent of "+session.Parent.ID)
 	}
 	text := s.title(title...)
 	if len(runs.Rows) == 0 {
@@ -42,7 +43,7 @@ func (s Screen) Session(session *history.Session, runs *summary.Summary) string 
 	if s.fromTop {
 		command = "/metrics"
 	}
-	hint := fmt.Sprintf("For a run's tools and turns: %s session %s %d", command, prefix(session.ID, 13), max(1, dearest.Run))
+	hint := fmt.Sprintf("For a run's tools and turns: %s session %s %d", command, id, max(1, dearest.Run))
 	return text + parted(s.list("", parts, " · "), table(s, "run", usageColumns(runs), lines), s.spending(&rest)+s.causes(total)) +
 		s.footnotes(runs) + s.Note(hint)
 }

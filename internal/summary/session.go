@@ -46,6 +46,26 @@ func FindSession(v *history.View, given string) (*history.Session, error) {
 	return latest, nil
 }
 
+// idLength returns how much of its id FindSession needs for each of the rows' sessions.
+// Pi's ids begin with the time, so those of one minute may share all of the usual eight characters.
+func idLength(v *history.View, rows []*Row) (int, error) {
+	length := 8
+	if len(rows) == 0 || rows[0].Session == nil {
+		return length, nil
+	}
+	ids, err := v.IDs(slices.ContainsFunc(rows, func(r *Row) bool { return r.Session.Parent != nil }))
+	for _, r := range rows {
+		id := strings.ToLower(r.Session.ID)
+		i, _ := slices.BinarySearch(ids, id)
+		for _, other := range ids[max(0, i-1):min(i+2, len(ids))] {
+			for other != id && length < len(id) && strings.HasPrefix(other, id[:length]) {
+				length++
+			}
+		}
+	}
+	return length, err
+}
+
 func filterFor(v *history.View, s *history.Session) (*filter, error) {
 	f, err := filterOf(v, Query{})
 	if err == nil {

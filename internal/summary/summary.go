@@ -50,6 +50,7 @@ type Summary struct {
 	More  int // rows that Top left out; they are in the total
 	Total *Row
 
+	IDLength int      // how much of a session's id tells it from all others, shown or not
 	Unpriced []string // models that used tokens, at no cost
 	Notes    []string // on how the query's names were taken
 }
@@ -89,15 +90,21 @@ func (f *filter) summarize(q Query, others ...[]*Dimension) ([]*Summary, error) 
 			g.add(fact)
 		}
 	})
+	if err != nil {
+		return nil, err
+	}
 	total.close()
 
 	var all []*Summary
 	for _, g := range groupings {
 		g.Total, g.Unpriced = total, priced.missing()
 		g.close()
+		if g.IDLength, err = idLength(f.view, g.Rows); err != nil {
+			return nil, err
+		}
 		all = append(all, g.Summary)
 	}
-	return all, err
+	return all, nil
 }
 
 // prices says of each model that used tokens whether they cost anything.
