@@ -50,7 +50,13 @@ func TestBrokenFilesGiveTheDefaults(t *testing.T) {
 		"[]":                          "not a JSON object",
 		"null":                        "not a JSON object",
 		"{\"format\": \"\x91\xac\"}":  "not UTF-8 text",
-		`{"otlp": true,}`:             "bad JSON at line 1, column 15",
+		`{"otlp": true,}`:             "bad JSON at line 1, column 15: the last field has a comma after it",
+		"{\"otlp\": true,\r\n}":       "bad JSON at line 2, column 1: the last field has a comma after it",
+		"{\n  // off for now\n}":      "bad JSON at line 2, column 3: JSON has no comments",
+		`{“format”: “a”}`:             "bad JSON at line 1, column 2: “ is not JSON's quotation mark",
+		`{'format': 'a'}`:             "bad JSON at line 1, column 2: ' is not JSON's quotation mark",
+		"{\u3000}":                    `bad JSON at line 1, column 2: invalid character '\u3000'`,
+		`{"format": "a/`:              "bad JSON at line 1, column 14: unexpected end",
 	} {
 		if c, faults := load(t, text); c != defaults || !strings.HasPrefix(faults, "FILE: "+cause) || !strings.HasSuffix(faults, ". Using the defaults.") {
 			t.Errorf("%q: %+v, %q", text, c, faults)

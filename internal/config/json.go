@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -45,7 +46,7 @@ func parseObject(data []byte) (map[string]json.RawMessage, error) {
 	var fields map[string]json.RawMessage
 	err := json.Unmarshal(data, &fields)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("bad JSON at %s: %w", position(data[:syntax.Offset]), syntax)
+		return nil, fmt.Errorf("bad JSON at %s: %s", position(data[:syntax.Offset]), cause(data, syntax))
 	}
 	switch {
 	case err != nil || fields == nil:
@@ -54,6 +55,24 @@ func parseObject(data []byte) (map[string]json.RawMessage, error) {
 		return nil, errors.New("not UTF-8 text")
 	}
 	return fields, nil
+}
+
+// cause names the slips that people make by hand. encoding/json names one byte of them.
+func cause(data []byte, syntax *json.SyntaxError) string {
+	at := max(0, syntax.Offset-1)
+	found, _ := utf8.DecodeRune(data[at:])
+	switch {
+	case !strings.HasPrefix(syntax.Error(), "invalid character"):
+	case found == '/' || found == '#':
+		return "JSON has no comments"
+	case strings.ContainsRune("'‘’“”", found):
+		return fmt.Sprintf(`%c is not JSON's quotation mark, "`, found)
+	case found == '}' && bytes.HasSuffix(bytes.TrimSpace(data[:at]), []byte(",")):
+		return "the last field has a comma after it"
+	case found >= utf8.RuneSelf:
+		return fmt.Sprintf("invalid character %+q", found)
+	}
+	return syntax.Error()
 }
 
 // position returns where the last character of text is.
