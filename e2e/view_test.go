@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -85,6 +86,14 @@ func TestMetricsOpensOnThisSessionAndFits24Rows(t *testing.T) {
 	w.closeView()
 	w.enter("/metrics last")
 	w.await(`in 1K · out 100`, 1)
+
+	for columns := 40; columns <= 80; columns += 4 {
+		runs := w.Command(pitest.Program(), "session")
+		runs.Env = append(slices.Clone(runs.Env), fmt.Sprint("COLUMNS=", columns))
+		if table := w.output(runs); strings.Contains(table, "TTFT") && !strings.Contains(table, "TPS") {
+			t.Errorf("TPS went before TTFT:\n%s", table)
+		}
+	}
 }
 
 func TestASlowToolAndTwoRetries(t *testing.T) {

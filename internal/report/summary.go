@@ -108,6 +108,10 @@ func usageColumns(sum *summary.Summary) []column[row] {
 	}
 	byWork := q.Has(summary.Run) || q.Has(summary.Session)
 	bySpeed := q.Has(summary.Model) || q.Has(summary.Provider) || q.Has(summary.Hour)
+	ttft := spare // so that it never stays where TPS goes
+	if bySpeed {
+		ttft = useful
+	}
 	columns := []column[row]{
 		{"time", func(r row) string { return Length(r.Elapsed) }, needIf(q.Has(summary.Run), "time", useful)},
 		{"resp", func(r row) string { return count(r.Responses) }, needIf(false, "responses", useful)},
@@ -116,7 +120,7 @@ func usageColumns(sum *summary.Summary) []column[row] {
 		{"cached", cached, spare},
 		{"out", func(r row) string { return tokens(r.Output) }, needIf(false, "output", useful)},
 		{"TPS", func(r row) string { return Rate(r.Speed) }, needIf(bySpeed, "tps", extra)},
-		{"TTFT", unlessTotal(func(r row) string { return Seconds(r.TTFT.Quantile(0.5)) }), needIf(false, "ttft", useful)},
+		{"TTFT", unlessTotal(func(r row) string { return Seconds(r.TTFT.Quantile(0.5)) }), needIf(false, "ttft", ttft)},
 		{"misses", func(r row) string { return some(r.AllMisses().Cost, total.Cost) }, needIf(false, "misses", extra)},
 		{"cost", func(r row) string { return Cost(r, total.Cost) }, vital},
 	}
