@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -24,7 +27,7 @@ func TestWhatTheAdapterAsksOfPi(t *testing.T) {
 	w.nextRunIsRight(2)
 	w.quit()
 	want := []string{
-		"getEntries", "wait for session_start",
+		"getEntries",
 		"working Busy", "working undefined", "notify info", "wait for agent_settled",
 		"notify info", "wait for agent_settled",
 		"wait for session_shutdown", "",
@@ -32,6 +35,17 @@ func TestWhatTheAdapterAsksOfPi(t *testing.T) {
 	if diff := cmp.Diff(want, strings.Split(w.read(w.Dir+"/calls"), "\n")); diff != "" {
 		t.Error(diff)
 	}
+}
+
+// Each file that is loaded adds to the time of pi -p.
+func TestAPiWithoutAScreenLoadsNoCodeForOne(t *testing.T) {
+	w := newWorld(t, plain)
+	dir, log := w.spied()
+	for _, name := range []string{"screen.ts", "line.ts", "view.ts"} {
+		w.write(filepath.Join(dir, "extension", name), `console.error("loaded"); process.exit(1);`)
+	}
+	w.output(w.Pi("-e", dir, "-p", "hello"))
+	w.eventually("the run was sent", func() bool { sent, _ := os.ReadFile(log); return bytes.Contains(sent, []byte("agent_settled")) })
 }
 
 // sent returns the events of one type in the adapter's log, each as JSON with only the given fields.

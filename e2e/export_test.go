@@ -7,9 +7,11 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 func (w *world) collector(handler http.HandlerFunc) (server *httptest.Server, connections *atomic.Int32) {
@@ -49,6 +51,23 @@ func TestExportOnlyWhenAsked(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(w.AgentDir, "pi-metrics")); err == nil {
 		t.Error("a run without a session was recorded")
+	}
+}
+
+// Pi's container may end with Pi.
+func TestPiWaitsForAProgramThatExports(t *testing.T) {
+	w := newWorld(t, plain)
+	dir := w.packageWith(`#!/bin/sh
+		echo '{"type":"exporting"}'; echo '{"type":"ready"}'
+		cat > "$HOME/sent"; sleep 2`)
+	w.configure(`{"otlp": true}`)
+	w.output(w.Pi("-e", dir, "-p", "hello"))
+	left := time.Now()
+	ended, err := strconv.ParseInt(strings.Join(w.sent(w.Dir+"/sent", "session_shutdown", "wall"), ""), 10, 64)
+	w.must(err)
+	// It never says bye, and a busy machine can only add to the wait.
+	if waited := left.Sub(time.UnixMilli(ended)); waited < 240*time.Millisecond {
+		t.Errorf("Pi left after %v", waited)
 	}
 }
 

@@ -1,10 +1,15 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -13,6 +18,7 @@ import (
 
 	"pi-metrics/internal/testkit/fakemodel"
 	"pi-metrics/internal/testkit/pitest"
+	"pi-metrics/internal/usage"
 )
 
 func (w *world) program() int {
@@ -84,6 +90,41 @@ func TestProgramKilledBetweenRuns(t *testing.T) {
 	w.eventually("Pi saw it end", func() bool { return syscall.Kill(killed, 0) != nil })
 	w.nextRunIsRight(2)
 	w.shows(ourWarn, 0)
+}
+
+func TestUsageBetweenRunsRevivesTheProgram(t *testing.T) {
+	w := newWorld(t, plain)
+	var sent atomic.Bool
+	w.collector(func(_ http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); bytes.Contains(body, []byte(usage.Summary)) {
+			sent.Store(true)
+		}
+	})
+	w.configure(`{"otlp": true}`)
+	w.open()
+	w.nextRunIsRight(1)
+	w.nextRunIsRight(2)
+	killed := w.program()
+	w.must(syscall.Kill(killed, syscall.SIGKILL))
+	w.eventually("Pi saw it end", func() bool { return syscall.Kill(killed, 0) != nil })
+	w.enter("/compact")
+	w.await("(?i)compacted", 1)
+	w.quit()
+	w.eventually("the summary was exported", sent.Load)
+}
+
+func TestProgramThatHangsDoesNotOutliveItsSession(t *testing.T) {
+	w := newWorld(t, say("replied"))
+	w.start(w.Pi("-e", w.packageWith(`#!/bin/sh
+		[ -e "$HOME/id" ] && exit
+		echo $$ > "$HOME/id"; echo '{"type":"ready"}'; exec sleep 60`)))
+	w.enter("hello")
+	w.await("replied", 1)
+	w.eventually("the run ended", func() bool { return !strings.Contains(w.term.Text(), "Working") })
+	w.enter("/new")
+	id, err := strconv.Atoi(strings.TrimSpace(w.read(filepath.Join(w.Dir, "id"))))
+	w.must(err)
+	w.eventually("it was killed", func() bool { return syscall.Kill(id, 0) != nil })
 }
 
 func TestProgramThatNeverReadsCostsBoundedMemory(t *testing.T) {
@@ -159,6 +200,17 @@ func TestCtrlCInPrintMode(t *testing.T) {
 	w.program()
 	term.Type("\x03")
 	w.awaitExit()
+}
+
+func TestCtrlCInPrintModeKeepsTheFirstResponse(t *testing.T) {
+	w := newWorld(t, fakemodel.After(0, 1000).Call("bash", `{"command":"kill -INT $PPID"}`), endless)
+	if err := w.Pi("-e", root, "-p", "hello").Run(); err == nil {
+		t.Fatal("Pi was not interrupted")
+	}
+	w.awaitNoProgram()
+	if last := w.output(w.Command(pitest.Program(), "last")); !strings.Contains(last, "aborted") {
+		t.Error(last)
+	}
 }
 
 func TestCtrlZ(t *testing.T) {

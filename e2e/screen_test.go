@@ -76,6 +76,16 @@ func TestLineComesBeforeAPromptSentAtSettle(t *testing.T) {
 
 func TestLineOfAPromptSentAtTheSessionsStart(t *testing.T) {
 	w := newWorld(t, plain)
-	w.open("-e", extension("early.ts"))
+	w.start(w.Pi("-e", extension("early.ts"), "-e", root, "-e", extension("late.ts")))
 	w.rightLine(1, plainCounts)
+	w.shows("overtaken", 0)
+}
+
+func TestLineIsAPlainStatusIfItsCodeCannotLoad(t *testing.T) {
+	w := newWorld(t, plain)
+	dir, _ := w.spied()
+	w.write(filepath.Join(dir, "extension", "line.ts"), "class Line extends undefined {}")
+	w.start(w.Pi("-e", dir))
+	w.nextRunIsRight(1)
+	w.shows(ourWarn, 0)
 }

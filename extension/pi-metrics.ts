@@ -27,6 +27,7 @@ export default function (pi: ExtensionAPI): void {
   /** Puts an event after the usage that Pi has saved before it. Some of that has no event of its own. */
   function afterCharges(event: object): object[] {
     const charges = newEntries().flatMap((entry) => chargeOf(entry) ?? []);
+    if (charges.length > 0) program?.revive();
     return [...charges.map((entry) => ({ ...event, type: "entry", entry })), event];
   }
 
@@ -36,7 +37,7 @@ export default function (pi: ExtensionAPI): void {
     shared[WATCHED].add(ctx.sessionManager);
     const session = sessionOf(ctx);
     newEntries = follow(ctx.sessionManager);
-    program = new Program(stamped(type, { session }), session.agentDir);
+    program = new Program(stamped(type, { session }), session.agentDir, session.ui ? ctx.ui : undefined);
 
     pi.registerCommand("metrics", {
       description: "Speed, time and cost: of this session, or by model, day, tool and more",
@@ -44,7 +45,6 @@ export default function (pi: ExtensionAPI): void {
       handler: async (args) =>
         program?.screen?.openView((view) => !!program?.ask(stamped("view", { view: { args, ...view } }))),
     });
-    return program.open(session.ui ? ctx.ui : undefined);
   });
   pi.on("session_shutdown", ({ type }, ctx) => {
     if (program) shared[WATCHED]?.delete(ctx.sessionManager);
@@ -74,7 +74,9 @@ export default function (pi: ExtensionAPI): void {
   pi.on("message_end", forwardReply);
 
   pi.on("tool_execution_start", ({ type, toolCallId: call, parentToolCallId }) => {
-    if (!parentToolCallId) program?.send(stamped(type, { call }));
+    if (parentToolCallId) return;
+    program?.send(stamped(type, { call }));
+    program?.start(); // a response is complete, and Ctrl+C ends pi -p with no event
   });
   pi.on("tool_execution_end", ({ type, toolCallId: call, parentToolCallId, toolName: tool, isError, durationMs }) => {
     if (!parentToolCallId) program?.send(stamped(type, { call, tool, failed: !!isError, durationMs }));

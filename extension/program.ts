@@ -21,7 +21,7 @@ const MAX_UNREAD_BYTES = 16 << 20;
 const GATHER_MS = 20;
 const BATCH_AGE_MS = 250;
 const BATCH_LENGTH = 4096;
-/** A start that can wait does so until Pi is likely to be waiting for its model, or until the run's end. */
+/** A start that can wait does so until Pi is likely to be waiting for its model, or a response is complete. */
 const DELAY_MS = 1000;
 /** The longest that Pi waits for a run's line, and at its exit for the export. */
 const LINE_MS = 100;
@@ -41,19 +41,17 @@ export class Program {
   readonly #hello: object;
   readonly #config: string;
 
-  /** Takes events at once, since another extension may send a prompt while the screen's code loads. */
-  constructor(hello: object, agentDir: string) {
+  constructor(hello: object, agentDir: string, ui?: ExtensionUIContext) {
     this.#hello = hello;
     this.#config = join(agentDir, "pi-metrics.json");
     this.#child = this.#newChild();
+    if (!ui) this.#startIfUrgent();
+    // Not awaited: another extension's prompt could overtake the session's start.
+    else this.#openScreen(ui).catch((error) => quietly(() => ui.notify(`pi-metrics: ${error}`, "warning")));
   }
 
-  async open(ui: ExtensionUIContext | undefined): Promise<void> {
-    if (ui) {
-      const { Screen } = await import("./screen.ts");
-      this.screen = new Screen(ui);
-    }
-    this.#startIfUrgent();
+  start(): void {
+    this.#child.start();
   }
 
   send(...events: object[]): void {
@@ -99,7 +97,7 @@ export class Program {
   /** Holds Pi until the line is shown, since another extension may have the next prompt ready. */
   settleRun(events: object[]): Promise<void> | undefined {
     this.send(...events);
-    this.#child.start();
+    this.start();
     this.#running = false;
     this.screen?.runEnded();
     return this.screen && this.#child.line();
@@ -127,6 +125,12 @@ export class Program {
     }
   }
 
+  async #openScreen(ui: ExtensionUIContext): Promise<void> {
+    const { Screen } = await import("./screen.ts");
+    this.screen = new Screen(ui);
+    this.start();
+  }
+
   #newChild(): Child {
     const child = new Child(this, existsSync(this.#config));
     child.send(this.#hello);
@@ -134,7 +138,7 @@ export class Program {
   }
 
   #startIfUrgent(): void {
-    if (this.screen || this.#child.mayExport) this.#child.start();
+    if (this.screen || this.#child.mayExport) this.start();
   }
 }
 
@@ -235,15 +239,14 @@ class Child {
   /** Dismisses the process, and gives it a moment if it may have a run to export: Pi's container may end with Pi. */
   async close(): Promise<void> {
     this.start();
-    clearTimeout(this.#lineDue);
     // One that has been stopped would stay for ever.
     if (process.platform !== "win32") this.#process?.kill("SIGCONT");
     if (this.#exports || (this.mayExport && !this.ready) || this.#process?.stdin.writableLength) {
       this.dismiss();
       await this.answer("bye", EXIT_MS);
     } else {
-      // Pi is usually gone by then, which ends the input for nothing.
-      setTimeout(() => this.dismiss(), GATHER_MS).unref();
+      // Ending a stream takes Node 0.4 ms. If Pi exits first, that ends it free.
+      setTimeout(() => this.dismiss(), EXIT_MS).unref();
     }
   }
 

@@ -1,5 +1,4 @@
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { showLine } from "./line.ts";
 import type { Output } from "./program.ts";
 import type { View } from "./view.ts";
 
@@ -9,15 +8,21 @@ export class Screen {
   view: View | undefined;
   #working = false;
   #warned = new Set<string>();
+  #showLine = (ui: ExtensionUIContext, text: string) => ui.notify(text, "info");
   readonly #ui: ExtensionUIContext;
 
   constructor(ui: ExtensionUIContext) {
     this.#ui = ui;
+    // In a Pi that cannot load it, the line is a plain status.
+    import("./line.ts").then(
+      ({ showLine }) => (this.#showLine = showLine),
+      () => {},
+    );
   }
 
   output({ type, text }: Output): void {
     if (!text) return;
-    if (type === "line") showLine(this.#ui, text);
+    if (type === "line") this.#showLine(this.#ui, text);
     if (type === "warning") this.#warn(text, text);
     if (type === "view") this.view?.show(text);
     if (type === "working") {
