@@ -16,7 +16,7 @@ import (
 )
 
 // version is also in package.json and CHANGELOG.md.
-const version = "0.2.0"
+const version = "0.2.1"
 
 func main() {
 	if zone := posixZone(os.Getenv("TZ")); zone != nil {
