@@ -55,19 +55,25 @@ func TestExportOnlyWhenAsked(t *testing.T) {
 }
 
 // Pi's container may end with Pi.
-func TestPiWaitsForAProgramThatExports(t *testing.T) {
-	w := newWorld(t, plain)
-	dir := w.packageWith(`#!/bin/sh
-		echo '{"type":"exporting"}'; echo '{"type":"ready"}'
-		cat > "$HOME/sent"; sleep 2`)
-	w.configure(`{"otlp": true}`)
-	w.output(w.Pi("-e", dir, "-p", "hello"))
-	left := time.Now()
-	ended, err := strconv.ParseInt(strings.Join(w.sent(w.Dir+"/sent", "session_shutdown", "wall"), ""), 10, 64)
-	w.must(err)
-	// It never says bye, and a busy machine can only add to the wait.
-	if waited := left.Sub(time.UnixMilli(ended)); waited < 240*time.Millisecond {
-		t.Errorf("Pi left after %v", waited)
+func TestPiWaitsForAProgramThatMayExport(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ config, says string }{
+		"it says so":     {`{"otlp": true}`, `{"type":"exporting"}\n{"type":"ready"}\n`},
+		"it is starting": {`{"OTLP": true}`, ""},
+		"UTF-16":         {"\xff\xfe" + strings.Join(strings.Split(`{"otlp": true}`, ""), "\x00") + "\x00", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, plain)
+			w.configure(c.config)
+			w.output(w.Pi("-e", w.packageWith("#!/bin/sh\nprintf '"+c.says+`'; cat > "$HOME/sent"; sleep 2`), "-p", "hello"))
+			left := time.Now()
+			ended, err := strconv.ParseInt(strings.Join(w.sent(w.Dir+"/sent", "session_shutdown", "wall"), ""), 10, 64)
+			w.must(err)
+			// It never says bye, and a busy machine can only add to the wait.
+			if waited := left.Sub(time.UnixMilli(ended)); waited < 240*time.Millisecond {
+				t.Errorf("Pi left after %v", waited)
+			}
+		})
 	}
 }
 

@@ -213,6 +213,14 @@ func TestCtrlCInPrintModeKeepsTheFirstResponse(t *testing.T) {
 	}
 }
 
+func TestConfigThatIsAPipe(t *testing.T) {
+	w := newWorld(t, plain)
+	w.must(syscall.Mkfifo(filepath.Join(w.AgentDir, "pi-metrics.json"), 0o600))
+	w.open()
+	w.await(ourWarn+`(?s).*not\s+a\s+regular\s+file`, 1)
+	w.nextRunIsRight(1)
+}
+
 func TestCtrlZ(t *testing.T) {
 	w := newWorld(t, shell("sleep 2"), plain)
 	// Only a shell with job control lets a program be suspended.

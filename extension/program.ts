@@ -1,7 +1,7 @@
 // Keeps the Go program running beside a session, and talks to it. Nothing here throws, and each wait has a limit.
 
 import { type ChildProcessByStdio, spawn } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
@@ -132,7 +132,7 @@ export class Program {
   }
 
   #newChild(): Child {
-    const child = new Child(this, existsSync(this.#config));
+    const child = new Child(this, mentionsExport(this.#config));
     child.send(this.#hello);
     return child;
   }
@@ -146,7 +146,7 @@ export class Program {
 class Child {
   alive = true;
   ready = false;
-  /** Only a config file turns the export on. Once the process is ready, it says so itself. */
+  /** A guess, until the process is ready and has said so itself. */
   readonly mayExport: boolean;
   #exports = false;
   #process: ChildProcessByStdio<Writable, Readable, null> | undefined;
@@ -308,6 +308,17 @@ function path(): string {
   const name = process.platform === "win32" ? "pi-metrics.exe" : "pi-metrics";
   const packed = join(ROOT, "bin", `${process.platform}-${process.arch}`, name);
   return existsSync(packed) ? packed : join(ROOT, "bin", name);
+}
+
+/** Reports whether the config could turn the export on. What it means is for the program to say. */
+function mentionsExport(config: string): boolean {
+  try {
+    const stats = statSync(config, { throwIfNoEntry: false });
+    // Opening a pipe would wait for a writer. The zeros are UTF-16's.
+    return !!stats?.isFile() && stats.size < 1 << 20 && /o\0?t\0?l\0?p/i.test(readFileSync(config, "utf8"));
+  } catch {
+    return false;
+  }
 }
 
 function cannotStart(cause: string): string {

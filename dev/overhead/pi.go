@@ -34,7 +34,7 @@ func prompt(home *pitest.Home, args ...string) (took time.Duration, err error) {
 	return took, nil
 }
 
-// printMode is timed with a config file too, which makes the adapter start the program at once.
+// printMode is timed with a config file too, which the adapter looks into.
 func printMode() error {
 	return withHome(atOnce, func(home *pitest.Home) error {
 		once := func(extension string) (time.Duration, error) { return prompt(home, "-e", extension) }
