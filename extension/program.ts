@@ -98,6 +98,7 @@ export class Program {
   settleRun(events: object[]): Promise<void> | undefined {
     this.send(...events);
     this.start();
+    this.#child.flush();
     this.#running = false;
     this.screen?.runEnded();
     return this.screen && this.#child.line();
@@ -167,15 +168,16 @@ class Child {
     return !!this.#lineDue;
   }
 
-  /** Starts the process, unless that has been done, and writes what has gathered. */
+  /** Starts the process, unless that has been done. */
   start(): void {
+    if (!this.#delay) return;
+    clearTimeout(this.#delay);
+    this.#delay = undefined;
     try {
-      if (this.#delay) this.#spawn();
+      this.#spawn();
     } catch (error) {
       this.#end(String(error));
     }
-    clearTimeout(this.#delay);
-    this.#delay = undefined;
     this.flush();
   }
 
@@ -233,12 +235,14 @@ class Child {
   /** Ends the process's input. It finishes its work and leaves. */
   dismiss(): void {
     this.start();
+    this.flush();
     this.#process?.stdin.end();
   }
 
   /** Dismisses the process, and gives it a moment if it may have a run to export: Pi's container may end with Pi. */
   async close(): Promise<void> {
     this.start();
+    this.flush();
     // One that has been stopped would stay for ever.
     if (process.platform !== "win32") this.#process?.kill("SIGCONT");
     if (this.#exports || (this.mayExport && !this.ready) || this.#process?.stdin.writableLength) {
