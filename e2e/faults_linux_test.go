@@ -203,7 +203,7 @@ func TestCtrlCInPrintMode(t *testing.T) {
 }
 
 func TestCtrlCInPrintModeKeepsTheFirstResponse(t *testing.T) {
-	w := newWorld(t, fakemodel.After(0, 1000).Call("bash", `{"command":"kill -INT $PPID"}`), endless)
+	w := newWorld(t, fakemodel.After(0, 1000).Call("bash", `{"command":"sleep 0.6; kill -INT $PPID"}`), endless)
 	if err := w.Pi("-e", root, "-p", "hello").Run(); err == nil {
 		t.Fatal("Pi was not interrupted")
 	}

@@ -74,9 +74,7 @@ export default function (pi: ExtensionAPI): void {
   pi.on("message_end", forwardReply);
 
   pi.on("tool_execution_start", ({ type, toolCallId: call, parentToolCallId }) => {
-    if (parentToolCallId) return;
-    program?.send(stamped(type, { call }));
-    program?.start(); // a response is complete, and Ctrl+C ends pi -p with no event
+    if (!parentToolCallId) program?.send(stamped(type, { call }));
   });
   pi.on("tool_execution_end", ({ type, toolCallId: call, parentToolCallId, toolName: tool, isError, durationMs }) => {
     if (!parentToolCallId) program?.send(stamped(type, { call, tool, failed: !!isError, durationMs }));

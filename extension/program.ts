@@ -21,8 +21,8 @@ const MAX_UNREAD_BYTES = 16 << 20;
 const GATHER_MS = 20;
 const BATCH_AGE_MS = 250;
 const BATCH_LENGTH = 4096;
-/** A start that can wait does so until Pi is likely to be waiting for its model, or a response is complete. */
-const DELAY_MS = 1000;
+/** A start that can wait does so until Pi is likely to be idle: its request has left, and no token has come. */
+const DELAY_MS = 150;
 /** The longest that Pi waits for a run's line, and at its exit for the export. */
 const LINE_MS = 100;
 const EXIT_MS = 250;
@@ -48,10 +48,6 @@ export class Program {
     if (!ui) this.#startIfUrgent();
     // Not awaited: another extension's prompt could overtake the session's start.
     else this.#openScreen(ui).catch((error) => quietly(() => ui.notify(`pi-metrics: ${error}`, "warning")));
-  }
-
-  start(): void {
-    this.#child.start();
   }
 
   send(...events: object[]): void {
@@ -97,8 +93,7 @@ export class Program {
   /** Holds Pi until the line is shown, since another extension may have the next prompt ready. */
   settleRun(events: object[]): Promise<void> | undefined {
     this.send(...events);
-    this.start();
-    this.#child.flush();
+    this.#child.start();
     this.#running = false;
     this.screen?.runEnded();
     return this.screen && this.#child.line();
@@ -129,7 +124,7 @@ export class Program {
   async #openScreen(ui: ExtensionUIContext): Promise<void> {
     const { Screen } = await import("./screen.ts");
     this.screen = new Screen(ui);
-    this.start();
+    this.#child.start();
   }
 
   #newChild(): Child {
@@ -139,7 +134,7 @@ export class Program {
   }
 
   #startIfUrgent(): void {
-    if (this.screen || this.#child.mayExport) this.start();
+    if (this.screen || this.#child.mayExport) this.#child.start();
   }
 }
 
@@ -168,16 +163,15 @@ class Child {
     return !!this.#lineDue;
   }
 
-  /** Starts the process, unless that has been done. */
+  /** Starts the process, unless that has been done, and writes what has gathered. */
   start(): void {
-    if (!this.#delay) return;
-    clearTimeout(this.#delay);
-    this.#delay = undefined;
     try {
-      this.#spawn();
+      if (this.#delay) this.#spawn();
     } catch (error) {
       this.#end(String(error));
     }
+    clearTimeout(this.#delay);
+    this.#delay = undefined;
     this.flush();
   }
 
@@ -235,14 +229,12 @@ class Child {
   /** Ends the process's input. It finishes its work and leaves. */
   dismiss(): void {
     this.start();
-    this.flush();
     this.#process?.stdin.end();
   }
 
   /** Dismisses the process, and gives it a moment if it may have a run to export: Pi's container may end with Pi. */
   async close(): Promise<void> {
     this.start();
-    this.flush();
     // One that has been stopped would stay for ever.
     if (process.platform !== "win32") this.#process?.kill("SIGCONT");
     if (this.#exports || (this.mayExport && !this.ready) || this.#process?.stdin.writableLength) {
