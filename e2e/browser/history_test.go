@@ -34,7 +34,7 @@ func (p plan) record(agentDir string) error {
 	around := func(mean float64) float64 { return mean * (0.8 + 0.4*random.Float64()) }
 	seconds := func(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
-	var runs []history.Watched
+	var runs []sessions.WatchedRun
 	for i := range p.runs {
 		ago := random.Float64()
 		began := now.Add(-time.Hour - seconds(ago*float64(p.days)*24*60*60))
@@ -64,7 +64,7 @@ func (p plan) record(agentDir string) error {
 		r.Finished = began.Add(r.Elapsed)
 		id := fmt.Sprintf("%08x", random.Uint32())
 		header := sessions.Header{ID: id, Began: began, Dir: fmt.Sprintf("/home/me/work%d/%s", i%3, cmp.Or(p.project, "shop"))}
-		runs = append(runs, history.Watched{Session: header, File: filepath.Join(agentDir, id+".jsonl"), Record: r})
+		runs = append(runs, sessions.WatchedRun{Session: header, File: filepath.Join(agentDir, id+".jsonl"), Record: r})
 	}
 	return history.Store{AgentDir: agentDir, Warn: func(string) {}}.Record(runs)
 }

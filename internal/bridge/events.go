@@ -7,7 +7,6 @@ import (
 	"pi-metrics/internal/cli"
 	"pi-metrics/internal/config"
 	"pi-metrics/internal/format"
-	"pi-metrics/internal/history"
 	"pi-metrics/internal/run"
 	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/speed"
@@ -131,7 +130,7 @@ func (s *server) settle(e *event) {
 }
 
 func (s *server) keep(r *run.Record) {
-	s.last = &history.Watched{
+	s.last = &sessions.WatchedRun{
 		Session: sessions.Header{ID: s.session.ID, Dir: s.session.Project, Began: s.session.Began, Parent: s.session.Parent},
 		File:    s.session.File,
 		Record:  r,

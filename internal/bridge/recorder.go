@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"pi-metrics/internal/history"
+	"pi-metrics/internal/sessions"
 )
 
 // A recorder writes runs to the history. Those it could not write go with the next.
@@ -13,14 +14,14 @@ type recorder struct {
 	store history.Store
 
 	mu      sync.Mutex
-	unsaved []history.Watched
+	unsaved []sessions.WatchedRun
 }
 
 func newRecorder(agentDir string, out *writer) *recorder {
 	return &recorder{store: history.Store{AgentDir: agentDir, Warn: func(text string) { out.warn("history", text) }}}
 }
 
-func (r *recorder) record(run history.Watched) {
+func (r *recorder) record(run sessions.WatchedRun) {
 	r.mu.Lock()
 	r.unsaved = append(r.unsaved, run)
 	r.mu.Unlock()

@@ -14,8 +14,8 @@ import (
 
 	"pi-metrics/internal/config"
 	"pi-metrics/internal/format"
-	"pi-metrics/internal/history"
 	"pi-metrics/internal/run"
+	"pi-metrics/internal/sessions"
 )
 
 const (
@@ -33,7 +33,7 @@ type server struct {
 	config  config.Config
 	format  format.Template
 	tracker run.Tracker
-	last    *history.Watched
+	last    *sessions.WatchedRun
 
 	indicator indicator
 	clock     clock

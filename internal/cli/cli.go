@@ -18,6 +18,7 @@ import (
 	"pi-metrics/internal/config"
 	"pi-metrics/internal/history"
 	"pi-metrics/internal/report"
+	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/summary"
 )
 
@@ -41,8 +42,8 @@ type Pi struct {
 	Dir        string // the working directory
 	Session    string // its id
 	SessionDir string
-	Unsaved    bool             // under --no-session
-	Last       *history.Watched // its last run since it was opened, if any
+	Unsaved    bool                 // under --no-session
+	Last       *sessions.WatchedRun // its last run since it was opened, if any
 }
 
 // A UsageError is a mistake in the arguments.

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/text/width"
 
-	"pi-metrics/internal/history"
 	"pi-metrics/internal/summary"
+	"pi-metrics/internal/tally"
 )
 
 // periodOf returns the start of since and the end of until. Either may be empty.
@@ -161,8 +161,8 @@ func (u unit) times(n int, date time.Time) time.Time {
 func monday(date time.Time) time.Time { return date.AddDate(0, 0, -(int(date.Weekday())+6)%7) }
 
 func slotOf(t time.Time) (from, to time.Time, _ error) {
-	from = t.Truncate(history.Slot)
-	return from, from.Add(history.Slot), nil
+	from = t.Truncate(tally.Slot)
+	return from, from.Add(tally.Slot), nil
 }
 
 // span returns the local times at which a unit from the given date begins and ends.

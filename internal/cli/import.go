@@ -44,7 +44,7 @@ func (a *asker) add(paths []string) error {
 		if a.Progress(""); err != nil {
 			return err
 		}
-		text := fmt.Sprintf("%s: added %s.", path, report.Plural(added, "response or other charge", "responses and other charges"))
+		text := fmt.Sprintf("%s: added %s.", path, format.Plural(added, "response or other charge", "responses and other charges"))
 		if added == 0 {
 			text = path + ": nothing new."
 		}

@@ -47,7 +47,7 @@ func (a *asker) sessionCommand() *cobra.Command {
 
 func (a *asker) session(id string, number int, json bool) error {
 	var (
-		s       *history.Session
+		s       *sessions.Info
 		runs    *summary.Summary
 		account *summary.Account
 	)
@@ -78,7 +78,7 @@ func (a *asker) session(id string, number int, json bool) error {
 	return a.print(a.Screen.Note("This session has no run yet."))
 }
 
-func (a *asker) findSession(v *history.View, id string) (*history.Session, error) {
+func (a *asker) findSession(v *history.View, id string) (*sessions.Info, error) {
 	switch {
 	case id != "":
 		return summary.FindSession(v, id)
@@ -87,7 +87,7 @@ func (a *asker) findSession(v *history.View, id string) (*history.Session, error
 	case a.Pi == nil:
 		return v.Latest(sessions.Project(a.workingDir()))
 	}
-	found, err := v.Sessions(a.Pi.Session)
+	found, err := v.Sessions()
 	for _, s := range slices.Backward(found) {
 		if s.ID == a.Pi.Session {
 			return s, err
@@ -116,7 +116,7 @@ func (a *asker) lastCommand() *cobra.Command {
 
 func (a *asker) last(json bool) (err error) {
 	store := a.store()
-	var last *history.Watched
+	var last *sessions.WatchedRun
 	switch {
 	case a.Pi == nil:
 		last, err = store.Last("")

@@ -12,7 +12,7 @@ import (
 // A reading is a session file's contents, ready to be stored.
 type reading struct {
 	sessions.File
-	session *Session // nil if the file is none
+	session *sessions.Info // nil if the file is none
 	rows    []row
 	ids     []uint64  // of the rows, in the order of the file
 	sums    []daySums // as they are if no other session has its charges; nil if it has claims
@@ -85,7 +85,7 @@ func (h *database) store(r *reading) error {
 		if err != nil {
 			return err
 		}
-		session = sql.NullInt64{Int64: r.session.row, Valid: true}
+		session = sql.NullInt64{Int64: r.session.Row, Valid: true}
 	}
 	if len(r.faults) > 0 {
 		faults, _ = json.Marshal(r.faults)
@@ -125,10 +125,10 @@ func (h *database) storeNew(r *reading) error {
 		return err
 	}
 	if !uncontested || r.sums == nil {
-		return h.touch(s.row)
+		return h.touch(s.Row)
 	}
-	if err := h.storeSums(s.row, r.sums); err != nil {
+	if err := h.storeSums(s.Row, r.sums); err != nil {
 		return err
 	}
-	return h.exec("REPLACE INTO pending VALUES (?, 1, 0)", s.row)
+	return h.exec("REPLACE INTO pending VALUES (?, 1, 0)", s.Row)
 }

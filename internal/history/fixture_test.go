@@ -165,7 +165,7 @@ func (f *fixture) watch(name string, lines ...string) error {
 			Rate: speed.Rate{Tokens: 100, Time: time.Second, Basis: speed.Measured},
 		})
 	}
-	return f.Record([]history.Watched{{Session: s.Header, File: f.path(name), Record: record}})
+	return f.Record([]sessions.WatchedRun{{Session: s.Header, File: f.path(name), Record: record}})
 }
 
 func (f *fixture) sql(statements string) {

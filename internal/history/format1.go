@@ -30,16 +30,16 @@ type batch1 struct {
 
 type reader1 struct {
 	*merger
-	sessions map[int64]*Session
+	sessions map[int64]*sessions.Info
 	runOf    map[uint64]time.Time // for the charges of watched runs that are no responses
 	seen     map[uint64]struct{}
 	claims   claims1
 	// bogus are files with no header, which are no sessions: transcripts of them, mostly.
-	bogus map[*Session]bool
+	bogus map[*sessions.Info]bool
 }
 
 func (m *merger) format1() error {
-	r := reader1{merger: m, sessions: map[int64]*Session{}, runOf: map[uint64]time.Time{}, seen: map[uint64]struct{}{}, bogus: map[*Session]bool{}}
+	r := reader1{merger: m, sessions: map[int64]*sessions.Info{}, runOf: map[uint64]time.Time{}, seen: map[uint64]struct{}{}, bogus: map[*sessions.Info]bool{}}
 	var verdict string
 	if err := m.passDamage(m.from.one("PRAGMA quick_check(1)", nil, &verdict)); err != nil {
 		return err
@@ -56,12 +56,12 @@ func (m *merger) format1() error {
 func (r *reader1) readSessions() error {
 	type name struct{ id, dir string }
 	var (
-		byName = map[name]*Session{}
+		byName = map[name]*sessions.Info{}
 		row    int64
 		n      name
 	)
 	err := r.each("sessions", "id, name, project", []any{&row, &n.id, &n.dir}, func() error {
-		r.sessions[row] = &Session{ID: n.id, Dir: n.dir}
+		r.sessions[row] = &sessions.Info{ID: n.id, Dir: n.dir}
 		byName[n] = r.sessions[row]
 		return nil
 	})
@@ -81,8 +81,8 @@ func (r *reader1) readSessions() error {
 		}
 		if json.Unmarshal(progress, &p) == nil && byName[name{p.Header.ID, p.Header.Project}] != nil {
 			s := byName[name{p.Header.ID, p.Header.Project}]
-			s.Began, s.handle = timeOf(millis(p.Header.Began)), family.Handle(path)
-			s.folder = family.Folder(path, func(string) bool { return false })
+			s.Began, s.Handle = timeOf(millis(p.Header.Began)), family.Handle(path)
+			s.Folder = family.Folder(path, func(string) bool { return false })
 			if _, err := os.Stat(path); err == nil && r.own && s.Dir == "" && s.Began.IsZero() {
 				r.bogus[s] = true
 			}
@@ -92,9 +92,9 @@ func (r *reader1) readSessions() error {
 }
 
 // session stands in for one whose row is lost, so that its usage still counts.
-func (r *reader1) session(row int64) *Session {
+func (r *reader1) session(row int64) *sessions.Info {
 	if r.sessions[row] == nil {
-		r.damaged, r.sessions[row] = true, &Session{ID: "unknown"}
+		r.damaged, r.sessions[row] = true, &sessions.Info{ID: "unknown"}
 	}
 	return r.sessions[row]
 }
@@ -107,12 +107,12 @@ func (r *reader1) readRuns() error {
 		session int64
 		text    string
 	)
-	return r.runs("runs", "session, record", []any{&session, &text}, func() (Watched, bool, error) {
+	return r.runs("runs", "session, record", []any{&session, &text}, func() (sessions.WatchedRun, bool, error) {
 		s := r.session(session)
-		w := Watched{Session: sessions.Header{ID: s.ID, Dir: s.Dir, Began: s.Began}, Record: new(run.Record)}
+		w := sessions.WatchedRun{Session: sessions.Header{ID: s.ID, Dir: s.Dir, Began: s.Began}, Record: new(run.Record)}
 		err := json.Unmarshal([]byte(bases1.Replace(text)), w.Record)
 		for i := 0; len(w.Record.Turns) > 0 && i < len(w.Record.Extras); i++ {
-			r.runOf[w.Record.Extras[i].ID] = w.began()
+			r.runOf[w.Record.Extras[i].ID] = beganOf(w)
 		}
 		w.Record.Shown = rate1(w.Record.Turns)
 		return w, true, err

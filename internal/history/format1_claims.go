@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/usage"
 )
 
@@ -13,25 +14,25 @@ type claims1 struct {
 	held     []*claim1
 	byCounts map[usage.Counts][]*claim1
 	sums     []*sum1
-	sumOf    map[*Session]*sum1
+	sumOf    map[*sessions.Info]*sum1
 }
 
 type claim1 struct {
 	row
-	session *Session
+	session *sessions.Info
 	matched bool
 }
 
 // A sum1 is a session's responses as one charge, timed by the last of them.
 type sum1 struct {
 	usage.Charge
-	session *Session
+	session *sessions.Info
 	matched bool // some response was claimed by itself
 }
 
-func (c *claims1) hold(s *Session, r row) {
+func (c *claims1) hold(s *sessions.Info, r row) {
 	if c.held == nil {
-		c.byCounts, c.sumOf = map[usage.Counts][]*claim1{}, map[*Session]*sum1{}
+		c.byCounts, c.sumOf = map[usage.Counts][]*claim1{}, map[*sessions.Info]*sum1{}
 	}
 	claim := &claim1{row: r, session: s}
 	if c.held = append(c.held, claim); r.Counted() {
@@ -39,7 +40,7 @@ func (c *claims1) hold(s *Session, r row) {
 	}
 }
 
-func (c *claims1) match(s *Session, response *usage.Charge) {
+func (c *claims1) match(s *sessions.Info, response *usage.Charge) {
 	if c.held == nil {
 		return
 	}
@@ -54,7 +55,7 @@ func (c *claims1) match(s *Session, response *usage.Charge) {
 	sum.matched = c.drop(s, response) || sum.matched
 }
 
-func (c *claims1) drop(s *Session, charge *usage.Charge) bool {
+func (c *claims1) drop(s *sessions.Info, charge *usage.Charge) bool {
 	for _, claim := range c.byCounts[charge.Counts()] {
 		sameModel := claim.Model == charge.Model || claim.Model == "" && math.Abs(claim.Cost-charge.Cost) < 1e-9
 		after := claim.At.Sub(charge.At)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"pi-metrics/internal/sessions"
 )
 
 func (h *database) remove(k rowKey) error {
@@ -12,7 +14,7 @@ func (h *database) remove(k rowKey) error {
 
 // insert stores rows that the session does not have, and reports whether no
 // other session had any of them.
-func (h *database) insert(s *Session, rows []row) (uncontested bool, err error) {
+func (h *database) insert(s *sessions.Info, rows []row) (uncontested bool, err error) {
 	var (
 		batch []*row
 		args  []any
@@ -37,7 +39,7 @@ func (h *database) insert(s *Session, rows []row) (uncontested bool, err error) 
 		if err != nil {
 			return false, err
 		}
-		if batch, args = append(batch, r), r.appendPlain(args, s.row, payee); len(batch) == batchSize {
+		if batch, args = append(batch, r), r.appendPlain(args, s.Row, payee); len(batch) == batchSize {
 			if err := flush(insertBatch); err != nil {
 				return false, err
 			}
@@ -49,7 +51,7 @@ func (h *database) insert(s *Session, rows []row) (uncontested bool, err error) 
 	for i := 0; err == nil && i < len(others); i++ {
 		var payee int64
 		if payee, err = h.payeeOf(&others[i].Charge); err == nil {
-			batch, args = append(batch, others[i]), others[i].values(s.row, payee)
+			batch, args = append(batch, others[i]), others[i].values(s.Row, payee)
 			err = flush(insertAny)
 		}
 	}
@@ -68,13 +70,13 @@ func insertion(columns string, n int) string {
 
 // contest gives a charge that two sessions hold to the one that made it: the one
 // in which it was watched, or else that which it is not older than, or the older.
-func (h *database) contest(s *Session, r row) error {
+func (h *database) contest(s *sessions.Info, r row) error {
 	var (
 		held   row
 		holder int64
 	)
 	err := h.eachRow("at = ? AND id = ?", []any{r.key().at, int64(r.ID)}, func(r *row, session int64) { held, holder = *r, session })
-	if err != nil || holder == s.row {
+	if err != nil || holder == s.Row {
 		return err
 	}
 	if holder != 0 {

@@ -5,16 +5,17 @@ import (
 	"slices"
 
 	"pi-metrics/internal/family"
+	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/usage"
 )
 
 // settleFamily stores who s's subagents are, and returns its rows with each
 // claim replaced by what counts of it.
-func (h *database) settleFamily(s *Session, rows []row) ([]row, error) {
+func (h *database) settleFamily(s *sessions.Info, rows []row) ([]row, error) {
 	parent, named := parentOf(s, rows)
-	c := candidates{database: h, seen: map[int64]bool{s.row: true}}
-	if s.handle != "" {
-		c.add("folder != '' AND folder = ?1 OR origin != '' AND origin = ?1", s.handle)
+	c := candidates{database: h, seen: map[int64]bool{s.Row: true}}
+	if s.Handle != "" {
+		c.add("folder != '' AND folder = ?1 OR origin != '' AND origin = ?1", s.Handle)
 	}
 	for _, handle := range named {
 		c.add("handle = ?", handle)
@@ -25,7 +26,7 @@ func (h *database) settleFamily(s *Session, rows []row) ([]row, error) {
 	kin := len(c.list)
 	for i, claim := range parent.Claims {
 		if len(settled.Counted[i]) > 0 {
-			c.add(strangers, min(millis(s.Began), rows[0].key().at), s.origin, s.row, claim.At.UnixMilli(),
+			c.add(strangers, min(millis(s.Began), rows[0].key().at), s.Origin, s.Row, claim.At.UnixMilli(),
 				lookBack.Milliseconds(), family.Delay.Milliseconds(), min(claim.Took, longestCall).Milliseconds())
 		}
 	}
@@ -33,14 +34,14 @@ func (h *database) settleFamily(s *Session, rows []row) ([]row, error) {
 		settled = c.settle(parent)
 	}
 
-	err := cmp.Or(c.err, h.exec("DELETE FROM kin WHERE parent = ?", s.row))
+	err := cmp.Or(c.err, h.exec("DELETE FROM kin WHERE parent = ?", s.Row))
 	for i := 0; err == nil && i < len(c.list); i++ {
 		if settled.Children[i] {
-			err = h.exec("INSERT INTO kin (parent, child) VALUES (?, ?)", s.row, c.list[i].row)
+			err = h.exec("INSERT INTO kin (parent, child) VALUES (?, ?)", s.Row, c.list[i].Row)
 		}
 	}
 	for i := 0; err == nil && i < len(named); i++ {
-		err = h.exec("INSERT INTO kin (parent, handle) VALUES (?, ?)", s.row, named[i])
+		err = h.exec("INSERT INTO kin (parent, handle) VALUES (?, ?)", s.Row, named[i])
 	}
 	// A model that only a claim names can be asked for too.
 	for _, charge := range slices.Concat(settled.Counted...) {
@@ -57,8 +58,8 @@ const strangers = `(began >= ?1 OR ?2 != '' AND ?2 IN (origin, folder)) AND id I
 	SELECT * FROM (SELECT session FROM charges WHERE at BETWEEN ?4 - ?5 AND ?4 AND at + took >= ?4 - ?6 AND session != ?3 ORDER BY at DESC, id DESC LIMIT 64)
 	UNION SELECT * FROM (SELECT session FROM charges WHERE at BETWEEN ?4 - ?7 AND ?4 AND session != ?3 ORDER BY at, id LIMIT 64))`
 
-func parentOf(s *Session, rows []row) (p family.Parent, named []string) {
-	p.Handle = s.handle
+func parentOf(s *sessions.Info, rows []row) (p family.Parent, named []string) {
+	p.Handle = s.Handle
 	for i := range rows {
 		r := &rows[i]
 		if len(r.Calls) > 0 {
@@ -102,7 +103,7 @@ type candidates struct {
 }
 
 type candidate struct {
-	*Session
+	*sessions.Info
 	charges []usage.Charge
 }
 
@@ -110,12 +111,12 @@ func (c *candidates) add(where string, args ...any) {
 	found, err := c.sessions(where, args...)
 	c.err = cmp.Or(c.err, err)
 	for _, s := range found {
-		if c.seen[s.row] {
+		if c.seen[s.Row] {
 			continue
 		}
-		c.seen[s.row] = true
+		c.seen[s.Row] = true
 		var charges []usage.Charge
-		err := c.eachRow("session = ? AND NOT inherited ORDER BY at, id", []any{s.row}, func(r *row, _ int64) { charges = append(charges, r.Charge) })
+		err := c.eachRow("session = ? AND NOT inherited ORDER BY at, id", []any{s.Row}, func(r *row, _ int64) { charges = append(charges, r.Charge) })
 		c.list, c.err = append(c.list, candidate{s, charges}), cmp.Or(c.err, err)
 	}
 }
@@ -124,7 +125,7 @@ func (c *candidates) settle(parent family.Parent) family.Settlement {
 	slices.SortFunc(c.list, func(a, b candidate) int { return cmp.Or(a.Began.Compare(b.Began), cmp.Compare(a.ID, b.ID)) })
 	list := make([]family.Candidate, len(c.list))
 	for i, s := range c.list {
-		list[i] = family.Candidate{Handle: s.handle, Folder: s.folder, Origin: s.origin, Began: s.Began, Charges: s.charges}
+		list[i] = family.Candidate{Handle: s.Handle, Folder: s.Folder, Origin: s.Origin, Began: s.Began, Charges: s.charges}
 	}
 	return family.Settle(parent, list)
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"pi-metrics/internal/sessions"
+
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
@@ -163,7 +165,7 @@ func (m *merger) each(table, columns string, dest []any, visit func() error) err
 func (m *merger) current() error {
 	var (
 		sc   sessionScanner
-		list []*Session
+		list []*sessions.Info
 	)
 	err := m.each("sessions", sessionColumns, sc.dest(), func() error {
 		list = append(list, sc.session())
@@ -180,20 +182,20 @@ func (m *merger) current() error {
 		text []byte
 		here bool
 	)
-	err = m.runs("runs", "here, record", []any{&here, &text}, func() (Watched, bool, error) {
+	err = m.runs("runs", "here, record", []any{&here, &text}, func() (sessions.WatchedRun, bool, error) {
 		w, err := parseRun(text)
 		return w, here, err
 	})
 	return cmp.Or(err, m.files())
 }
 
-func (m *merger) session(s *Session) error {
+func (m *merger) session(s *sessions.Info) error {
 	var rows []row
 	collect := func(r *row, _ int64) { rows = append(rows, *r) }
-	err := m.from.eachRow("session = ? ORDER BY at, id", []any{s.row}, collect)
+	err := m.from.eachRow("session = ? ORDER BY at, id", []any{s.Row}, collect)
 	if damaged(err) {
 		// What lies beyond a lost page can be reached from the other end.
-		_ = m.from.eachRow("session = ? ORDER BY at DESC, id DESC", []any{s.row}, collect)
+		_ = m.from.eachRow("session = ? ORDER BY at DESC, id DESC", []any{s.Row}, collect)
 		slices.SortFunc(rows, inOrder)
 		rows = slices.CompactFunc(rows, func(a, b row) bool { return a.key() == b.key() })
 	}
@@ -203,7 +205,7 @@ func (m *merger) session(s *Session) error {
 	return m.put(s, rows)
 }
 
-func (m *merger) put(s *Session, rows []row) error {
+func (m *merger) put(s *sessions.Info, rows []row) error {
 	if _, err := m.into.register(s, false); err != nil {
 		return err
 	}
@@ -211,15 +213,15 @@ func (m *merger) put(s *Session, rows []row) error {
 }
 
 // runs stores the run that parse makes of each row of a table.
-func (m *merger) runs(table, columns string, dest []any, parse func() (w Watched, here bool, err error)) error {
+func (m *merger) runs(table, columns string, dest []any, parse func() (w sessions.WatchedRun, here bool, err error)) error {
 	type parsed struct {
-		Watched
+		sessions.WatchedRun
 		here bool
 	}
 	var batch []parsed
 	flush := func() error {
 		defer func() { batch = nil }()
-		return eachInSteps(m.into, batch, func(p parsed) error { return m.into.record(p.Watched, p.here && m.own, false) })
+		return eachInSteps(m.into, batch, func(p parsed) error { return m.into.record(p.WatchedRun, p.here && m.own, false) })
 	}
 	err := m.each(table, columns, dest, func() error {
 		w, here, err := parse()
@@ -258,12 +260,12 @@ func (s Store) lendTimings(h *database) error {
 		if format, err := lender.format(); err != nil || format != currentFormat() {
 			return err
 		}
-		return eachInSteps(h, list, func(session *Session) error {
+		return eachInSteps(h, list, func(session *sessions.Info) error {
 			watched, err := lender.rows("session = (SELECT id FROM sessions WHERE uuid = ? AND dir = ?) AND watched", session.ID, session.Dir)
 			if err != nil || len(watched) == 0 {
 				return err
 			}
-			own, err := h.rowsOf(session.row)
+			own, err := h.rowsOf(session.Row)
 			pairs, _, _ := pair(watched, own)
 			watched = nil
 			for _, p := range pairs {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/usage"
 )
 
@@ -20,7 +21,7 @@ type witness struct {
 var elsewhere witness
 
 // put stores rows of a registered session. Doing so again changes nothing.
-func (h *database) put(s *Session, rows []row, from witness) error {
+func (h *database) put(s *sessions.Info, rows []row, from witness) error {
 	type moment struct {
 		at     int64
 		source usage.Source
@@ -35,7 +36,7 @@ func (h *database) put(s *Session, rows []row, from witness) error {
 	if from.edited {
 		first, last = math.MinInt64, math.MaxInt64
 	}
-	stored, err := h.rows("session = ? AND at BETWEEN ? AND ?", s.row, first, last)
+	stored, err := h.rows("session = ? AND at BETWEEN ? AND ?", s.Row, first, last)
 	if err != nil {
 		return err
 	}
@@ -68,7 +69,7 @@ func (h *database) put(s *Session, rows []row, from witness) error {
 	if changed {
 		// What was removed may stand in another file of this session, or in a fork's.
 		const query = "UPDATE files SET size = -1 WHERE session IN (SELECT id FROM sessions WHERE id = ? OR origin != '' AND origin = ?)"
-		if err := h.exec(query, s.row, s.handle); err != nil {
+		if err := h.exec(query, s.Row, s.Handle); err != nil {
 			return err
 		}
 	}
@@ -78,7 +79,7 @@ func (h *database) put(s *Session, rows []row, from witness) error {
 	if _, err := h.insert(s, fresh); err != nil {
 		return err
 	}
-	return h.touch(s.row)
+	return h.touch(s.Row)
 }
 
 // A pairing is two accounts of one charge.

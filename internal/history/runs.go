@@ -13,16 +13,8 @@ import (
 	"pi-metrics/internal/usage"
 )
 
-// A Watched is a run that was watched, and the session that it was in. It is
-// stored whole, as JSON, so that its timings outlive damage to any other table.
-type Watched struct {
-	Session sessions.Header `json:"session"`
-	File    string          `json:"file"`
-	Record  *run.Record     `json:"record"`
-}
-
 // Record adds runs to the history: all of them, or with an error none.
-func (s Store) Record(runs []Watched) error {
+func (s Store) Record(runs []sessions.WatchedRun) error {
 	return s.use(recordWait, func(h *database) error {
 		release, _ := hold(h.path, recording, shared, time.Second)
 		defer release()
@@ -43,7 +35,7 @@ func (s Store) Record(runs []Watched) error {
 }
 
 // began returns when the run's first request did, which its file tells too.
-func (w Watched) began() time.Time {
+func beganOf(w sessions.WatchedRun) time.Time {
 	if len(w.Record.Turns) > 0 {
 		return w.Record.Turns[0].At
 	}
@@ -52,7 +44,7 @@ func (w Watched) began() time.Time {
 
 // record stores a run. One that is not fresh comes from a history, which has
 // settled what counts besides its responses.
-func (h *database) record(w Watched, here, fresh bool) error {
+func (h *database) record(w sessions.WatchedRun, here, fresh bool) error {
 	s, r := sessionOf(w.Session, w.File), w.Record
 	if _, err := h.register(s, false); err != nil {
 		return err
@@ -63,16 +55,16 @@ func (h *database) record(w Watched, here, fresh bool) error {
 	}
 	spent := func(on run.Activity) int64 { return r.Spent(on).Milliseconds() }
 	added, err := h.change("INSERT OR IGNORE INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		s.row, millis(w.began()), millis(r.Finished), here, r.Elapsed.Milliseconds(), r.ModelTime().Milliseconds(),
+		s.Row, millis(beganOf(w)), millis(r.Finished), here, r.Elapsed.Milliseconds(), r.ModelTime().Milliseconds(),
 		spent(run.Tools), spent(run.Retrying), spent(run.Dialog), string(text))
 	if err == nil && added > 0 {
-		err = h.touch(s.row)
+		err = h.touch(s.Row)
 	}
 	if err != nil {
 		return err
 	}
 
-	rows := w.rows(fresh)
+	rows := rowsOfRun(w, fresh)
 	if fresh && len(rows) > 0 {
 		if err := h.findMisses(s, rows); err != nil {
 			return err
@@ -81,7 +73,7 @@ func (h *database) record(w Watched, here, fresh bool) error {
 	return h.put(s, rows, elsewhere)
 }
 
-func (w Watched) rows(withExtras bool) (rows []row) {
+func rowsOfRun(w sessions.WatchedRun, withExtras bool) (rows []row) {
 	for _, t := range w.Record.Turns {
 		r := row{Entry: sessions.Entry{Charge: t.Charge, Stop: t.Stop, Calls: t.Calls, ToolTime: t.ToolTime, Backoff: t.Backoff}}
 		if r.Took = cmp.Or(t.Took, t.Duration); t.Stop == run.Completed {
@@ -103,7 +95,7 @@ func (w Watched) rows(withExtras bool) (rows []row) {
 		}
 		seen[r.ID], r.watched = true, true
 		if len(w.Record.Turns) > 0 && r.Source != usage.Warming {
-			r.Run = w.began()
+			r.Run = beganOf(w)
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b row) int { return a.At.Compare(b.At) })
@@ -112,16 +104,16 @@ func (w Watched) rows(withExtras bool) (rows []row) {
 
 // restoreTimings gives rows the timings that a run's record has for them. They
 // have none of their own if their file was without them for a while.
-func (h *database) restoreTimings(s *Session, rows []row) error {
+func (h *database) restoreTimings(s *sessions.Info, rows []row) error {
 	if len(rows) == 0 {
 		return nil
 	}
 	const query = "SELECT record FROM runs WHERE session = ? AND finished >= ? AND run <= ?"
-	texts, err := column[[]byte](h, query, s.row, rows[0].key().at, rows[len(rows)-1].key().at)
+	texts, err := column[[]byte](h, query, s.Row, rows[0].key().at, rows[len(rows)-1].key().at)
 	var watched []row
 	for _, text := range texts {
 		if w, err := parseRun(text); err == nil {
-			watched = append(watched, w.rows(false)...)
+			watched = append(watched, rowsOfRun(w, false)...)
 		}
 	}
 	pairs, _, _ := pair(watched, rows)
@@ -132,8 +124,8 @@ func (h *database) restoreTimings(s *Session, rows []row) error {
 }
 
 // findMisses marks the rows' cache misses, in case their file is deleted unread.
-func (h *database) findMisses(s *Session, rows []row) error {
-	before, err := h.rows("session = ? AND at < ? ORDER BY at DESC LIMIT 10", s.row, rows[0].key().at)
+func (h *database) findMisses(s *sessions.Info, rows []row) error {
+	before, err := h.rows("session = ? AND at < ? ORDER BY at DESC LIMIT 10", s.Row, rows[0].key().at)
 	slices.Reverse(before)
 	var entries []sessions.Entry
 	for _, r := range slices.Concat(before, rows) {
@@ -146,11 +138,11 @@ func (h *database) findMisses(s *Session, rows []row) error {
 	return err
 }
 
-func (h *database) watchedTimes(session int64) (map[int64]Times, error) {
+func (h *database) watchedTimes(session int64) (map[int64]run.Times, error) {
 	var (
-		byRun = map[int64]Times{}
+		byRun = map[int64]run.Times{}
 		began int64
-		t     = Times{Runs: 1}
+		t     = run.Times{}
 		parts = []*time.Duration{&t.Elapsed, &t.ModelTime, &t.ToolTime, &t.Retrying, &t.Dialogs}
 	)
 	const query = "SELECT run, elapsed, model, tools, retries, dialog FROM runs WHERE session = ?"
@@ -165,7 +157,7 @@ func (h *database) watchedTimes(session int64) (map[int64]Times, error) {
 
 var errBadRun = errors.New("the run cannot be read")
 
-func parseRun(text []byte) (w Watched, err error) {
+func parseRun(text []byte) (w sessions.WatchedRun, err error) {
 	if json.Unmarshal(text, &w) != nil || w.Record == nil {
 		return w, errBadRun
 	}
@@ -173,7 +165,7 @@ func parseRun(text []byte) (w Watched, err error) {
 }
 
 // watched returns the run that a WHERE clause picks first, or nil.
-func (h *database) watched(where string, args ...any) (*Watched, error) {
+func (h *database) watched(where string, args ...any) (*sessions.WatchedRun, error) {
 	texts, err := column[[]byte](h, "SELECT record FROM runs WHERE "+where+" LIMIT 1", args...)
 	if err != nil || len(texts) == 0 {
 		return nil, err
@@ -184,7 +176,7 @@ func (h *database) watched(where string, args ...any) (*Watched, error) {
 
 // Last returns the run that was recorded last, or nil if there is none. With a
 // session's id, it is the last of that session.
-func (s Store) Last(session string) (last *Watched, err error) {
+func (s Store) Last(session string) (last *sessions.WatchedRun, err error) {
 	if !s.Exists() {
 		return nil, nil
 	}

@@ -10,7 +10,7 @@ import (
 const firstFormat = 2
 
 // migrations[i] makes format firstFormat+i. A step that has been released is
-// never edited: add another, and a history that it wrote to testdata. Times are
+// never edited: add another, and a history that it wrote to testdata. run.Times are
 // Unix milliseconds, lengths of time milliseconds, and costs US dollars.
 var migrations = []string{`
 CREATE TABLE sessions (
@@ -64,7 +64,7 @@ CREATE INDEX charges_by_session ON charges (session);
 CREATE INDEX claims ON charges (at) WHERE claim != '';
 CREATE INDEX copies ON charges (at) WHERE inherited;
 
--- Watched runs, in the order in which they were recorded.
+-- sessions.WatchedRun runs, in the order in which they were recorded.
 CREATE TABLE runs (
 	id       INTEGER PRIMARY KEY,
 	session  INTEGER NOT NULL REFERENCES sessions,

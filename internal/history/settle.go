@@ -22,6 +22,9 @@ func (h *database) touch(session int64) error {
 
 // settle brings kin and sums up to date with the charges.
 func (h *database) settle() error {
+	if err := h.expireSums(); err != nil {
+		return err
+	}
 	var work bool
 	if err := h.one("SELECT EXISTS (SELECT 1 FROM pending)", nil, &work); err != nil || !work {
 		return err
@@ -113,4 +116,16 @@ func (h *database) refresh(session int64) error {
 		return err
 	}
 	return h.exec("DELETE FROM pending WHERE session = ? AND NOT changed", session)
+}
+
+// expireSums has the sums made again if another version made them.
+func (h *database) expireSums() error {
+	const topic, version = "sums", "2"
+	stored, err := h.note(topic)
+	if err != nil || stored == version {
+		return err
+	}
+	return h.write(func() error {
+		return cmp.Or(h.script("REPLACE INTO pending SELECT id, 1, 1 FROM sessions"), h.setNote(topic, version))
+	})
 }

@@ -3,7 +3,10 @@ package history
 import (
 	"time"
 
+	"pi-metrics/internal/run"
 	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/speed"
+	"pi-metrics/internal/tally"
 	"pi-metrics/internal/usage"
 )
 
@@ -21,7 +24,7 @@ type daySums struct {
 
 func dayOf(t time.Time) int64 { return t.UnixMilli() / day.Milliseconds() }
 
-func sumUp(rows []row, watched map[int64]Times) (days []daySums) {
+func sumUp(rows []row, watched map[int64]run.Times) (days []daySums) {
 	for tallies := tallyUp(rows, watched); len(tallies) > 0; {
 		d, c := daySums{day: dayOf(tallies[0].At)}, coder{}
 		for ; len(tallies) > 0 && dayOf(tallies[0].At) == d.day; tallies = tallies[1:] {
@@ -46,17 +49,17 @@ func (h *database) storeSums(session int64, days []daySums) error {
 }
 
 // unpack reads each tally into t, and calls visit.
-func unpack(packed []byte, t *Tally, visit func()) error {
+func unpack(packed []byte, t *tally.Tally, visit func()) error {
 	c, err := decoder(packed)
 	for len(c.b) > 0 {
-		t.Sums = Sums{}
+		t.Sums = tally.Sums{}
 		c.tally(t)
 		visit()
 	}
 	return err
 }
 
-func (c *coder) tally(t *Tally) {
+func (c *coder) tally(t *tally.Tally) {
 	c.time(&t.At)
 	c.time(&t.Run)
 	c.name(&t.Provider)
@@ -68,7 +71,7 @@ func (c *coder) tally(t *Tally) {
 		c.durations(&t.Elapsed, &t.ModelTime, &t.ToolTime, &t.Retrying, &t.Dialogs)
 	}
 	byName(c, usage.Failures[:], t.Failed[:], func(n *int64) { c.ints(n) })
-	byName(c, sessions.MissCauses[:], t.Misses[:], func(m *Misses) {
+	byName(c, sessions.MissCauses[:], t.Misses[:], func(m *tally.Misses) {
 		c.ints(&m.Count)
 		c.floats(&m.Cost)
 	})
@@ -79,17 +82,15 @@ func (c *coder) tally(t *Tally) {
 		c.durations(&tool.Took)
 		c.flags(&tool.Estimated)
 	}
-	for i := range resize(c, &t.Durations) {
-		c.ints(&t.Durations[i].Output)
-		c.durations(&t.Durations[i].Took)
-	}
-	for _, list := range [...]*[]float64{&t.TTFTs, &t.Rates} {
-		for i := range resize(c, list) {
-			c.floats(&(*list)[i])
+	c.ints(&t.UnpricedTokens)
+	for i := range resize(c, &t.Samples) {
+		s := &t.Samples[i]
+		c.ints(&s.Output, (*int64)(&s.TTFT), (*int64)(&s.Rate.Time))
+		c.durations(&s.Took)
+		s.Rate.Basis = speed.Absent
+		if s.Rate.Time > 0 {
+			c.floats(&s.Rate.Tokens)
+			s.Rate.Basis = speed.Measured
 		}
-	}
-	if len(t.Rates) > 0 {
-		c.floats(&t.TimedTokens)
-		c.ints((*int64)(&t.TimedTime))
 	}
 }

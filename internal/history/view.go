@@ -5,17 +5,20 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/tally"
 )
 
 // A View is the history at one moment.
 type View struct {
 	h        *database
-	sessions map[int64]*Session
-	runs     map[*Session][]time.Time
+	sessions map[int64]*sessions.Info
+	runs     map[*sessions.Info][]time.Time
 }
 
 func (h *database) view(ask func(*View) error) error {
-	return h.read(func() error { return ask(&View{h, map[int64]*Session{}, map[*Session][]time.Time{}}) })
+	return h.read(func() error { return ask(&View{h, map[int64]*sessions.Info{}, map[*sessions.Info][]time.Time{}}) })
 }
 
 // Of two sessions that both count a third as their subagent, the later started it.
@@ -23,12 +26,12 @@ const parentColumn = `, (SELECT parent FROM kin JOIN sessions p ON p.id = parent
 	ORDER BY p.began DESC, p.uuid LIMIT 1)`
 
 // adopt returns the view's one copy of a session, with its ancestors.
-func (v *View) adopt(sc *sessionScanner, parent sql.NullInt64) (*Session, error) {
-	if s := v.sessions[sc.scanned.row]; s != nil {
+func (v *View) adopt(sc *sessionScanner, parent sql.NullInt64) (*sessions.Info, error) {
+	if s := v.sessions[sc.scanned.Row]; s != nil {
 		return s, nil
 	}
 	s := sc.session()
-	if v.sessions[s.row] = s; !parent.Valid {
+	if v.sessions[s.Row] = s; !parent.Valid {
 		return s, nil
 	}
 	if v.sessions[parent.Int64] == nil {
@@ -42,7 +45,7 @@ func (v *View) adopt(sc *sessionScanner, parent sql.NullInt64) (*Session, error)
 	return s, nil
 }
 
-func (v *View) find(where string, args ...any) (list []*Session, err error) {
+func (v *View) find(where string, args ...any) (list []*sessions.Info, err error) {
 	type found struct {
 		sessionScanner
 		parent sql.NullInt64
@@ -56,32 +59,19 @@ func (v *View) find(where string, args ...any) (list []*Session, err error) {
 		return nil
 	})
 	for i := 0; err == nil && i < len(all); i++ {
-		var s *Session
+		var s *sessions.Info
 		s, err = v.adopt(&all[i].sessionScanner, all[i].parent)
 		list = append(list, s)
 	}
 	return list, err
 }
 
-// Sessions returns those whose id begins with prefix, in any letter case.
-func (v *View) Sessions(prefix string) ([]*Session, error) {
-	return v.find("lower(substr(uuid, 1, length(?1))) = lower(?1) ORDER BY began", prefix)
-}
-
-// IDs returns the sessions' ids in lower case, sorted; those of subagents only if asked.
-func (v *View) IDs(subagents bool) ([]string, error) {
-	return column[string](v.h, `SELECT DISTINCT lower(uuid) FROM sessions
-		WHERE ? OR NOT EXISTS (SELECT 1 FROM kin WHERE child = sessions.id) ORDER BY 1`, subagents)
-}
-
-// Named returns the sessions that have the given name, in any letter case.
-func (v *View) Named(name string) ([]*Session, error) {
-	return v.find("name != '' AND lower(name) = lower(?) ORDER BY began", name)
-}
+// Sessions returns all sessions, the oldest first.
+func (v *View) Sessions() ([]*sessions.Info, error) { return v.find("true ORDER BY began, uuid") }
 
 // Latest returns the session that was last at work, and is no subagent, or nil.
 // With a project, it is the latest there.
-func (v *View) Latest(project string) (*Session, error) {
+func (v *View) Latest(project string) (*sessions.Info, error) {
 	found, err := v.find(`id = (SELECT session FROM sums JOIN sessions s ON s.id = session
 		WHERE ?1 IN ('', s.project, s.dir) AND NOT EXISTS (SELECT 1 FROM kin WHERE child = session)
 		ORDER BY day DESC, latest DESC LIMIT 1)`, project)
@@ -91,17 +81,9 @@ func (v *View) Latest(project string) (*Session, error) {
 	return found[0], err
 }
 
-// Projects returns every project.
-func (v *View) Projects() ([]string, error) {
-	return column[string](v.h, "SELECT DISTINCT project FROM sessions ORDER BY 1")
-}
-
-// A Model is a model at one provider.
-type Model struct{ Provider, Name string }
-
 // Models returns every model that a charge names.
-func (v *View) Models() (models []Model, err error) {
-	var m Model
+func (v *View) Models() (models []tally.Model, err error) {
+	var m tally.Model
 	err = v.h.each("SELECT DISTINCT provider, model FROM payees ORDER BY 1, 2", nil, []any{&m.Provider, &m.Name}, func() error {
 		models = append(models, m)
 		return nil
@@ -109,14 +91,8 @@ func (v *View) Models() (models []Model, err error) {
 	return models, err
 }
 
-// A Scope picks tallies. The zero value picks all.
-type Scope struct {
-	From, To time.Time  // To is just after the end
-	Sessions []*Session // with their subagents
-}
-
 // Tallies visits each tally in the scope. It is good until visit returns.
-func (v *View) Tallies(scope Scope, visit func(*Session, *Tally)) error {
+func (v *View) Tallies(scope tally.Scope, visit func(*sessions.Info, *tally.Tally)) error {
 	from, to := int64(math.MinInt64), int64(math.MaxInt64)
 	if !scope.From.IsZero() {
 		from = scope.From.UnixMilli()
@@ -124,7 +100,7 @@ func (v *View) Tallies(scope Scope, visit func(*Session, *Tally)) error {
 	if !scope.To.IsZero() {
 		to = scope.To.UnixMilli()
 	}
-	within := func(s *Session, t *Tally) {
+	within := func(s *sessions.Info, t *tally.Tally) {
 		if at := millis(t.At); at >= from && at < to {
 			visit(s, t)
 		}
@@ -142,15 +118,15 @@ func (v *View) Tallies(scope Scope, visit func(*Session, *Tally)) error {
 		return err
 	}
 	for _, root := range scope.Sessions {
-		if slices.ContainsFunc(scope.Sessions, func(other *Session) bool { return root.Parent.descendsFrom(other) }) {
+		if slices.ContainsFunc(scope.Sessions, func(other *sessions.Info) bool { return root.Parent.Within(other) }) {
 			continue
 		}
-		_, err := v.tallies(func(s *Session, t *Tally) {
-			if s.descendsFrom(root) {
+		_, err := v.tallies(func(s *sessions.Info, t *tally.Tally) {
+			if s.Within(root) {
 				within(s, t)
 			}
 		}, `session IN (WITH RECURSIVE family (id) AS (SELECT ? UNION SELECT child FROM kin JOIN family ON parent = id) SELECT id FROM family)
-			ORDER BY day, began, uuid`, root.row)
+			ORDER BY day, began, uuid`, root.Row)
 		if err != nil {
 			return err
 		}
@@ -158,15 +134,8 @@ func (v *View) Tallies(scope Scope, visit func(*Session, *Tally)) error {
 	return nil
 }
 
-func (s *Session) descendsFrom(ancestor *Session) bool {
-	for s != nil && s != ancestor {
-		s = s.Parent
-	}
-	return s != nil
-}
-
 // tallies visits those in the rows of sums that a WHERE clause picks, and returns how many rows it read.
-func (v *View) tallies(visit func(*Session, *Tally), where string, args ...any) (int, error) {
+func (v *View) tallies(visit func(*sessions.Info, *tally.Tally), where string, args ...any) (int, error) {
 	type found struct {
 		sessionScanner
 		parent sql.NullInt64
@@ -182,10 +151,10 @@ func (v *View) tallies(visit func(*Session, *Tally), where string, args ...any) 
 		all = append(all, f)
 		return nil
 	})
-	var t Tally
+	var t tally.Tally
 	for i := 0; err == nil && i < len(all); i++ {
 		var (
-			s      *Session
+			s      *sessions.Info
 			packed []byte
 		)
 		if s, err = v.adopt(&all[i].sessionScanner, all[i].parent); err == nil {

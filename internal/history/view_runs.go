@@ -6,20 +6,22 @@ import (
 	"time"
 
 	"pi-metrics/internal/run"
+	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/tally"
 	"pi-metrics/internal/usage"
 )
 
 // Runs returns when each of a session's runs began, in order.
-func (v *View) Runs(s *Session) ([]time.Time, error) {
+func (v *View) Runs(s *sessions.Info) ([]time.Time, error) {
 	if runs, ok := v.runs[s]; ok {
 		return runs, nil
 	}
 	var (
 		runs   []time.Time
 		packed []byte
-		t      Tally
+		t      tally.Tally
 	)
-	err := v.h.each("SELECT tallies FROM sums WHERE session = ?", []any{s.row}, []any{&packed}, func() error {
+	err := v.h.each("SELECT tallies FROM sums WHERE session = ?", []any{s.Row}, []any{&packed}, func() error {
 		return unpack(packed, &t, func() {
 			if t.Runs > 0 {
 				runs = append(runs, t.Run)
@@ -33,12 +35,12 @@ func (v *View) Runs(s *Session) ([]time.Time, error) {
 
 // Run returns the record of the run that began at the given time, and whether it
 // was watched. If it was not, the record holds what its file told.
-func (v *View) Run(s *Session, began time.Time) (r *run.Record, watched bool, err error) {
-	w, err := v.h.watched("session = ? AND run = ?", s.row, millis(began))
+func (v *View) Run(s *sessions.Info, began time.Time) (r *run.Record, watched bool, err error) {
+	w, err := v.h.watched("session = ? AND run = ?", s.Row, millis(began))
 	if w != nil && err == nil {
 		return w.Record, true, nil
 	}
-	rows, rowsErr := v.h.rows("session = ? AND at >= ? ORDER BY at, id", s.row, millis(began))
+	rows, rowsErr := v.h.rows("session = ? AND at >= ? ORDER BY at, id", s.Row, millis(began))
 	rows = slices.DeleteFunc(rows, func(r row) bool { return !r.Run.Equal(began) })
 	return recordOf(began, rows), false, cmp.Or(err, rowsErr)
 }

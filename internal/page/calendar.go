@@ -5,8 +5,8 @@ import (
 	"iter"
 	"time"
 
-	"pi-metrics/internal/history"
 	"pi-metrics/internal/summary"
+	"pi-metrics/internal/tally"
 )
 
 // A calendar is the days, weeks or months that a chart has a slot for.
@@ -70,12 +70,12 @@ func periodBefore(q summary.Query, now time.Time) summary.Query {
 	start, end := q.Since, midnight(now, 1)
 	wholeDays := start.Equal(midnight(start, 0))
 	if !wholeDays {
-		end = now.Truncate(history.Slot)
+		end = now.Truncate(tally.Slot)
 	}
 	if !q.Until.IsZero() && q.Until.Before(end) {
 		end = q.Until
 	}
-	q.By, q.Since, q.Until = nil, start.Add(-max(end.Sub(start), history.Slot)), start
+	q.By, q.Since, q.Until = nil, start.Add(-max(end.Sub(start), tally.Slot)), start
 	if wholeDays && end.Equal(midnight(end, 0)) { // the clocks may have changed
 		q.Since = midnight(start, -max(daysBetween(start, end), 1))
 	}

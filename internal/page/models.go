@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strconv"
 
-	"pi-metrics/internal/history"
+	"pi-metrics/internal/format"
 	"pi-metrics/internal/summary"
+	"pi-metrics/internal/tally"
 	"pi-metrics/internal/usage"
 )
 
@@ -62,7 +63,7 @@ func (list models) coloured() models {
 }
 
 // index returns -1 for a model that is not in the list.
-func (list models) index(which history.Model) int {
+func (list models) index(which tally.Model) int {
 	return slices.IndexFunc(list, func(m *model) bool { return m.Model == which })
 }
 
@@ -78,5 +79,5 @@ func (list models) names() string {
 	for _, m := range list {
 		names = append(names, m.Name)
 	}
-	return summary.Few(names)
+	return format.Names(names)
 }

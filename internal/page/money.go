@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"pi-metrics/internal/format"
 	"pi-metrics/internal/report"
 	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/summary"
@@ -23,7 +24,7 @@ func (f *facts) whereMoney() part {
 	var whose, kind, misses string
 	if priced := f.models.where(func(m *model) bool { return m.Cost > 0 }); len(priced) > 0 {
 		dearest := slices.MaxFunc(priced, func(a, b *model) int { return cmp.Compare(a.Cost, b.Cost) })
-		whose = report.Percent(dearest.Cost, f.total.Cost) + " went to " + dearest.Name + "."
+		whose = format.Percent(dearest.Cost, f.total.Cost) + " went to " + dearest.Name + "."
 	}
 	if rows := kinds.Table.Rows; len(rows) > 0 {
 		kind = fmt.Sprintf("By kind, the largest part was %s, at %s.", strings.ToLower(rows[0].Name), rows[0].Cells[1].Text)
@@ -39,7 +40,7 @@ func (f *facts) money(dollars float64) cell {
 	if dollars == 0 {
 		return cell{}
 	}
-	return cell{Text: report.Money(dollars, f.total.Cost), Value: dollars}
+	return cell{Text: format.Money(dollars, f.total.Cost), Value: dollars}
 }
 
 // addCost adds a row with its share of the whole, unless it is what rounding left over.
@@ -50,7 +51,7 @@ func (f *facts) addCost(t *table, l label, dollars float64) {
 }
 
 func shareCell(part, whole float64) cell {
-	return cell{Text: report.Percent(part, whole), Value: part / whole}
+	return cell{Text: format.Percent(part, whole), Value: part / whole}
 }
 
 func costTable(of string) table { return table{Headings: []string{of, "Cost", "Share"}} }
@@ -144,7 +145,7 @@ func (f *facts) shares() figure {
 
 func (f *facts) dearestProjects(projects roster[string]) figure {
 	return f.dearest("project", f.projects, func(r *summary.Row) label {
-		return label{Name: projects.name(r.Key(), projectName(r.Key())), Detail: report.Plural(r.Runs, "run", "runs")}
+		return label{Name: projects.name(r.Key(), projectName(r.Key())), Detail: format.Plural(r.Runs, "run", "runs")}
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"pi-metrics/internal/history"
+	"pi-metrics/internal/format"
 	"pi-metrics/internal/report"
 	"pi-metrics/internal/summary"
 )
@@ -39,7 +39,7 @@ type facts struct {
 }
 
 // Of makes the page for q's period and filters, whatever its grouping and order.
-func Of(v *history.View, q summary.Query, now time.Time) (*Page, error) {
+func Of(v summary.History, q summary.Query, now time.Time) (*Page, error) {
 	q.Sort = nil
 	f, err := gather(v, q)
 	if err != nil {
@@ -65,7 +65,7 @@ func Of(v *history.View, q summary.Query, now time.Time) (*Page, error) {
 }
 
 // gather takes two passes, since the first tells whether the second goes by days, weeks or months.
-func gather(v *history.View, q summary.Query) (*facts, error) {
+func gather(v summary.History, q summary.Query) (*facts, error) {
 	type by = []*summary.Dimension
 	q.By, q.Top = by{summary.Project}, mostRows
 	tops, err := summary.OfEach(v, q, by{summary.Session}, by{summary.Tool})
@@ -103,7 +103,7 @@ func scopeOf(q summary.Query, total *summary.Row) []string {
 		scope = append(scope, "project “"+projectName(name)+"”")
 	}
 	if len(q.Sessions) > 0 { // they may have been given by name
-		scope = append(scope, report.Plural(len(q.Sessions), "chosen session", "chosen sessions"))
+		scope = append(scope, format.Plural(len(q.Sessions), "chosen session", "chosen sessions"))
 	}
 	return scope
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pi-metrics/internal/format"
 	"pi-metrics/internal/report"
 	"pi-metrics/internal/summary"
 )
@@ -56,7 +57,7 @@ func ttftGauge() gauge {
 			}
 			return reading{value: *r.TTFT.Quantile(0.5)}
 		},
-		text:   func(r reading) string { return report.Seconds(&r.value) },
+		text:   func(r reading) string { return format.Seconds(&r.value) },
 		slower: func(from, to float64) float64 { return to / from },
 	}
 }
@@ -150,7 +151,7 @@ func (g gauge) figure(lines []line, along scale) figure {
 			slot, when := along.place(r)
 			reading := g.read(r)
 			c.add(mark{X: float32(slot), Y: float32(reading.value), Colour: l.Colour, Estimated: reading.estimated},
-				l.Name, when, g.text(reading)+g.unit, report.Plural(r.Responses, "response", "responses"))
+				l.Name, when, g.text(reading)+g.unit, format.Plural(r.Responses, "response", "responses"))
 			if _, ok := slots[slot]; !ok {
 				slots[slot] = row{label{Name: when}, make([]cell, len(lines))}
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"pi-metrics/internal/format"
 	"pi-metrics/internal/report"
 )
 
@@ -19,7 +20,7 @@ func (f *facts) whereTime() part {
 		activity = fmt.Sprintf("%s took %s of it.", largest.Name, largest.Cells[1].Text)
 	}
 	if rows := tools.Table.Rows; len(rows) > 0 {
-		tool = fmt.Sprintf("The tool that took longest was %s, with %s in %s.", rows[0].Name, rows[0].Cells[0].Text, report.Plural(f.tools.Rows[0].Tools.Calls, "call", "calls"))
+		tool = fmt.Sprintf("The tool that took longest was %s, with %s in %s.", rows[0].Name, rows[0].Cells[0].Text, format.Plural(f.tools.Rows[0].Tools.Calls, "call", "calls"))
 	}
 	p.Answer = join(" ", activity, tool)
 	return p
@@ -41,7 +42,7 @@ func (f *facts) activities() figure {
 		{label{Name: "Other work", Detail: "Pi and its extensions"}, whole - known},
 	} {
 		if a.took > whole/10_000 { // any less may be left over from rounding
-			t.add(a.label, cell{Text: report.Length(a.took), Value: a.took.Seconds()}, shareCell(a.took.Seconds(), whole.Seconds()))
+			t.add(a.label, cell{Text: format.Length(a.took), Value: a.took.Seconds()}, shareCell(a.took.Seconds(), whole.Seconds()))
 		}
 	}
 	return figure{Title: "By activity", Table: t.withBars(0, whole.Seconds())}
@@ -57,10 +58,10 @@ func (f *facts) slowestTools() figure {
 		}
 		each := calls.Took / time.Duration(calls.Calls)
 		// A model may call a tool that does not exist, with a path for its name.
-		t.add(label{Name: names.name(r.Key(), lastName(r.Key())), Detail: report.Plural(calls.Calls, "call", "calls")},
+		t.add(label{Name: names.name(r.Key(), lastName(r.Key())), Detail: format.Plural(calls.Calls, "call", "calls")},
 			cell{Text: report.ToolTime(calls, calls.Took), Value: calls.Took.Seconds()},
 			cell{Text: report.ToolTime(calls, each), Value: each.Seconds()},
-			cell{Text: report.Failures(calls.Failed, calls.Calls), Value: float64(calls.Failed)})
+			cell{Text: format.Failures(calls.Failed, calls.Calls), Value: float64(calls.Failed)})
 		if calls.Estimated {
 			note = "Subagents’ calls count too. ≈ Where a session has no time for each call, those that ran together share theirs."
 		}

@@ -26,13 +26,13 @@ func totalsOf(sum, before *summary.Row) (answer string, totals []total) {
 			{Text: cmp.Or(report.Cost(r, sum.Cost), "$0"), Value: r.Cost},
 			{Text: format.Tokens(tokens), Value: float64(tokens)},
 			{Text: strconv.FormatInt(r.Runs, 10), Value: float64(r.Runs)},
-			{Text: cmp.Or(report.Length(r.Elapsed), "0s"), Value: r.Elapsed.Seconds()},
+			{Text: cmp.Or(format.Length(r.Elapsed), "0s"), Value: r.Elapsed.Seconds()},
 		}
 	}
 	totals = []total{
 		{Name: "Cost", Detail: "at list prices"},
 		{Name: "Tokens", Detail: fmt.Sprintf("%s prompt, %s output", format.Tokens(sum.Prompt()), format.Tokens(sum.Output))},
-		{Name: "Runs", Detail: report.Plural(sum.Responses, "response", "responses")},
+		{Name: "Runs", Detail: format.Plural(sum.Responses, "response", "responses")},
 		{Name: "Time", Detail: "from prompts to their ends"},
 	}
 	for i, c := range cells(sum) {
@@ -44,10 +44,10 @@ func totalsOf(sum, before *summary.Row) (answer string, totals []total) {
 
 	answer = "Pi"
 	if sum.Runs > 0 {
-		answer = report.Plural(sum.Runs, "run", "runs")
+		answer = format.Plural(sum.Runs, "run", "runs")
 	}
 	if sum.Elapsed > 0 {
-		answer += " took " + report.Length(sum.Elapsed) + " and"
+		answer += " took " + format.Length(sum.Elapsed) + " and"
 	}
 	if sum.Cost == 0 {
 		return answer + " used " + totals[1].Text + " tokens, at no known cost.", totals
@@ -71,5 +71,5 @@ func change(from, to float64) string {
 	case to > from:
 		return fmt.Sprintf("▲ %.0f%%", 100*(to/from-1))
 	}
-	return "▼ " + report.Percent(from-to, from)
+	return "▼ " + format.Percent(from-to, from)
 }

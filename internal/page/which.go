@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pi-metrics/internal/format"
 	"pi-metrics/internal/report"
 	"pi-metrics/internal/summary"
 )
@@ -96,7 +97,7 @@ func scatterOf(points models) *chart {
 		price := m.price()
 		least, most = min(least, price.Value), max(most, price.Value)
 		c.add(mark{X: float32(price.Value), Y: float32(m.Speed.PerSecond), Colour: m.Colour, Estimated: m.Speed.Estimated, Label: m.Name},
-			m.Name, report.Rate(m.Speed)+" tokens a second", price.Text+" per million output tokens", report.Plural(m.Responses, "response", "responses"))
+			m.Name, report.Rate(m.Speed)+" tokens a second", price.Text+" per million output tokens", format.Plural(m.Responses, "response", "responses"))
 	}
 	// Beyond this, an even scale would press all the cheap models against the axis.
 	if c.X.Log = most > 20*least; c.X.Log {
@@ -109,7 +110,7 @@ func modelTable(list models) table {
 	t := table{Headings: []string{"Model", "Responses", "TPS", "All in, per 1M out", "TTFT", "Failed"}}
 	for _, m := range list {
 		t.add(m.label, countCell(m.Responses), speedCell(m.Row), m.price(), ttftCell(m.Row),
-			cell{Text: report.Failures(m.Failures(), m.Responses), Value: float64(m.Failures())})
+			cell{Text: format.Failures(m.Failures(), m.Responses), Value: float64(m.Failures())})
 	}
 	return t
 }
@@ -124,7 +125,7 @@ func (m *model) price() cell {
 	}
 	const inCents = 10 // a total that has its parts written so
 	dollars := m.Cost / float64(m.Output) * 1e6
-	return cell{Text: report.Money(dollars, inCents), Value: dollars}
+	return cell{Text: format.Money(dollars, inCents), Value: dollars}
 }
 
 func speedCell(r *summary.Row) cell {
@@ -139,7 +140,7 @@ func ttftCell(r *summary.Row) cell {
 	if median == nil {
 		return cell{}
 	}
-	return cell{Text: report.Seconds(median), Value: *median}
+	return cell{Text: format.Seconds(median), Value: *median}
 }
 
 func countCell(n int64) cell { return cell{Text: strconv.FormatInt(n, 10), Value: float64(n)} }

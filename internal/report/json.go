@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"pi-metrics/internal/format"
-	"pi-metrics/internal/history"
 	"pi-metrics/internal/run"
 	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/speed"
@@ -209,7 +208,7 @@ func SummaryJSON(w io.Writer, s *summary.Summary) error {
 }
 
 // SessionJSON writes a session's total and runs, or null if it is nil.
-func SessionJSON(w io.Writer, s *history.Session, runs *summary.Summary) error {
+func SessionJSON(w io.Writer, s *sessions.Info, runs *summary.Summary) error {
 	if s == nil {
 		return writeJSON(w, nil)
 	}

@@ -9,10 +9,10 @@ import (
 
 	"pi-metrics/internal/family"
 	"pi-metrics/internal/format"
-	"pi-metrics/internal/history"
 	"pi-metrics/internal/run"
 	"pi-metrics/internal/speed"
 	"pi-metrics/internal/summary"
+	"pi-metrics/internal/tally"
 	"pi-metrics/internal/usage"
 )
 
@@ -53,13 +53,13 @@ func (s Screen) turns(r *run.Record) string {
 	}
 	total := r.TotalCost()
 	text := "\n" + table(s, "turn", []column[*run.Turn]{
-		{"time", func(t *run.Turn) string { return Length(t.Duration) }, vital},
+		{"time", func(t *run.Turn) string { return format.Length(t.Duration) }, vital},
 		{"prompt", func(t *run.Turn) string { return tokens(t.Prompt()) }, useful},
-		{"cached", func(t *run.Turn) string { return cached(&summary.Row{Sums: history.Sums{Usage: t.Usage}}) }, spare},
+		{"cached", func(t *run.Turn) string { return cached(&summary.Row{Sums: tally.Sums{Usage: t.Usage}}) }, spare},
 		{"out", turnOutput, useful},
-		{"TTFT", func(t *run.Turn) string { return Length(t.TTFT) }, useful},
+		{"TTFT", func(t *run.Turn) string { return format.Length(t.TTFT) }, useful},
 		{"TPS", turnRate, useful},
-		{"tools", func(t *run.Turn) string { return Length(t.ToolTime) }, useful},
+		{"tools", func(t *run.Turn) string { return format.Length(t.ToolTime) }, useful},
 		{"cost", func(t *run.Turn) string { return some(t.Cost, total) }, vital},
 	}, lines)
 	if len(shown) < len(r.Turns) {
@@ -121,12 +121,12 @@ func besides(r *run.Record) (lines []line[*run.Turn]) {
 	return lines
 }
 
-type tool = history.Tool
+type tool = tally.Tool
 
 // toolsOf returns a run's tools, the slowest first.
 func toolsOf(r *run.Record) (list []tool) {
 	for i := range r.Turns {
-		list = history.AddCalls(list, r.Turns[i].Calls)
+		list = tally.AddCalls(list, r.Turns[i].Calls)
 	}
 	slices.SortStableFunc(list, func(a, b tool) int { return cmp.Compare(b.Took, a.Took) })
 	return list
@@ -135,7 +135,7 @@ func toolsOf(r *run.Record) (list []tool) {
 func toolColumns[T any](of func(T) tool) []column[T] {
 	return []column[T]{
 		{"calls", func(item T) string { return count(of(item).Calls) }, vital},
-		{"failed", func(item T) string { return Failures(of(item).Failed, of(item).Calls) }, useful},
+		{"failed", func(item T) string { return format.Failures(of(item).Failed, of(item).Calls) }, useful},
 		{"each", func(item T) string { return ToolTime(of(item), of(item).Took/time.Duration(max(1, of(item).Calls))) }, extra},
 		{"time", func(item T) string { return ToolTime(of(item), of(item).Took) }, vital},
 	}
@@ -172,10 +172,10 @@ func retriesOf(r *run.Record) []retry {
 func (s Screen) retries(r *run.Record) (text string) {
 	var items []string
 	for _, retry := range retriesOf(r) {
-		items = append(items, fmt.Sprintf("#%d %s, waited %s", retry.Turn, retry.Cause.Words(), Length(r.Turns[retry.Turn-1].Backoff)))
+		items = append(items, fmt.Sprintf("#%d %s, waited %s", retry.Turn, retry.Cause.Words(), format.Length(r.Turns[retry.Turn-1].Backoff)))
 	}
 	if len(items) > 0 {
-		text = s.list(Plural(len(items), "retry:", "retries:"), items, " · ")
+		text = s.list(format.Plural(len(items), "retry:", "retries:"), items, " · ")
 	}
 	if n := len(r.Turns); n > 0 && r.Turns[n-1].Failure != "" && r.Turns[n-1].Backoff == 0 {
 		text += s.list("Failed:", []string{fmt.Sprintf("#%d %s", n, r.Turns[n-1].Failure.Words())}, "")

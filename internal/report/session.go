@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"pi-metrics/internal/format"
-	"pi-metrics/internal/history"
+	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/summary"
 )
 
 // Session lays out a session: what it cost, and a row for each run.
-func (s Screen) Session(session *history.Session, runs *summary.Summary) string {
+func (s Screen) Session(session *sessions.Info, runs *summary.Summary) string {
 	id := prefix(session.ID, runs.IDLength)
 	title := []string{"Session " + id, session.Name, date(session.Began, time.DateOnly), s.path(session.Project)}
 	if session.Parent != nil {
@@ -25,10 +25,10 @@ func (s Screen) Session(session *history.Session, runs *summary.Summary) string 
 	}
 
 	total := runs.Total
-	parts := []string{s.paint(bold, cmp.Or(Cost(total, total.Cost), "Nothing spent")+" in "+Plural(total.Runs, "run", "runs"))}
+	parts := []string{s.paint(bold, cmp.Or(Cost(total, total.Cost), "Nothing spent")+" in "+format.Plural(total.Runs, "run", "runs"))}
 	if total.OwnCost() < total.Cost {
-		parts = append(parts, "own work "+Money(total.OwnCost(), total.Cost),
-			"subagents "+Money(total.SubagentCost, total.Cost), "summaries "+Money(total.SummaryCost, total.Cost))
+		parts = append(parts, "own work "+format.Money(total.OwnCost(), total.Cost),
+			"subagents "+format.Money(total.SubagentCost, total.Cost), "summaries "+format.Money(total.SummaryCost, total.Cost))
 	}
 	layout := "15:04"
 	if first := runs.Rows[len(runs.Rows)-1].Began; date(first, time.DateOnly) != date(session.Began, time.DateOnly) {

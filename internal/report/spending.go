@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"pi-metrics/internal/format"
 	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/summary"
 	"pi-metrics/internal/usage"
@@ -24,7 +25,7 @@ func (s Screen) spending(total row) (text string) {
 	priced := func(parts ...part) (items []string) {
 		for _, p := range parts {
 			if total.Notable(p.dollars) {
-				items = append(items, p.name+" "+Money(p.dollars, total.Cost))
+				items = append(items, p.name+" "+format.Money(p.dollars, total.Cost))
 			}
 		}
 		return items
@@ -37,7 +38,7 @@ func (s Screen) spending(total row) (text string) {
 	var shares []string
 	for _, p := range []part{{"subagents", total.SubagentCost}, {"summaries", total.SummaryCost}, {"cache misses", total.AllMisses().Cost}} {
 		for _, item := range priced(p) {
-			shares = append(shares, item+" ("+Percent(p.dollars, total.Cost)+")")
+			shares = append(shares, item+" ("+format.Percent(p.dollars, total.Cost)+")")
 		}
 	}
 	return text + s.section("Of that:", shares)
@@ -58,10 +59,10 @@ func (s Screen) causes(total row) string {
 			causes = append(causes, fmt.Sprintf("%d %s", m.Count, CauseWords[sessions.MissCauses[i]]))
 		}
 		if m.Cost > 0 {
-			causes[len(causes)-1] += " " + Money(m.Cost, total.Cost)
+			causes[len(causes)-1] += " " + format.Money(m.Cost, total.Cost)
 		}
 	}
-	return s.section(Plural(total.AllMisses().Count, "cache miss:", "cache misses:"), causes) +
+	return s.section(format.Plural(total.AllMisses().Count, "cache miss:", "cache misses:"), causes) +
 		s.section(fmt.Sprintf("%d failed:", total.Failures()), FailuresByKind(total))
 }
 

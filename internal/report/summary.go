@@ -113,14 +113,14 @@ func usageColumns(sum *summary.Summary) []column[row] {
 		ttft = useful
 	}
 	columns := []column[row]{
-		{"time", func(r row) string { return Length(r.Elapsed) }, needIf(q.Has(summary.Run), "time", useful)},
+		{"time", func(r row) string { return format.Length(r.Elapsed) }, needIf(q.Has(summary.Run), "time", useful)},
 		{"resp", func(r row) string { return count(r.Responses) }, needIf(false, "responses", useful)},
-		{"failed", func(r row) string { return Failures(r.Failures(), r.Responses) }, needIf(q.Has(summary.Provider), "failed", extra)},
+		{"failed", func(r row) string { return format.Failures(r.Failures(), r.Responses) }, needIf(q.Has(summary.Provider), "failed", extra)},
 		{"prompt", func(r row) string { return tokens(r.Prompt()) }, needIf(false, "prompt", useful)},
 		{"cached", cached, spare},
 		{"out", func(r row) string { return tokens(r.Output) }, needIf(false, "output", useful)},
 		{"TPS", func(r row) string { return Rate(r.Speed) }, needIf(bySpeed, "tps", extra)},
-		{"TTFT", unlessTotal(func(r row) string { return Seconds(r.TTFT.Quantile(0.5)) }), needIf(false, "ttft", ttft)},
+		{"TTFT", unlessTotal(func(r row) string { return format.Seconds(r.TTFT.Quantile(0.5)) }), needIf(false, "ttft", ttft)},
 		{"misses", func(r row) string { return some(r.AllMisses().Cost, total.Cost) }, needIf(false, "misses", extra)},
 		{"cost", func(r row) string { return Cost(r, total.Cost) }, vital},
 	}
@@ -148,7 +148,7 @@ func some(dollars, total float64) string {
 	if dollars == 0 {
 		return ""
 	}
-	return Money(dollars, total)
+	return format.Money(dollars, total)
 }
 
 func (s Screen) linesOf(sum *summary.Summary, name func(row) string) (lines []line[row]) {
@@ -213,7 +213,7 @@ func (s Screen) footnotes(sum *summary.Summary) (text string) {
 		text += s.Note("TPS needs a watched run, or ten responses of different lengths.")
 	}
 	if n := len(sum.Unpriced); n > 0 && (len(sum.Query.By) > 1 || !sum.Query.Has(summary.Model)) {
-		text += s.Note(fmt.Sprintf("Pi has no price for %s.", summary.Few(sum.Unpriced)))
+		text += s.Note(fmt.Sprintf("Pi has no price for %s.", format.Names(sum.Unpriced)))
 	}
 	if sum.Total.Cost > 0 {
 		text += s.Note("Costs are list prices, also on a subscription.")

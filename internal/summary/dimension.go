@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"pi-metrics/internal/history"
+	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/tally"
 	"pi-metrics/internal/usage"
 )
 
@@ -120,13 +121,13 @@ func dateOf(days int64) time.Time { return time.Unix(days*secondsPerDay, 0).UTC(
 
 // A fact is a tally, and all that decides its row.
 type fact struct {
-	*history.Tally
-	session   *history.Session // the top of its family
+	*tally.Tally
+	session   *sessions.Info // the top of its family
 	delegated bool
 	provider  string
 	run       int       // its number in the session, or 0 between runs
 	began     time.Time // of that run
-	tool      history.Tool
+	tool      tally.Tool
 }
 
 // local returns the seconds since 1970 by the local clock.

@@ -5,15 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"pi-metrics/internal/history"
+	"pi-metrics/internal/format"
+	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/tally"
 	"pi-metrics/internal/usage"
 )
 
 // A filter is a query's names, looked up in a history.
 type filter struct {
-	view         *history.View
-	scope        history.Scope
-	models       map[history.Model]bool // nil for all
+	view         History
+	scope        tally.Scope
+	models       map[tally.Model]bool // nil for all
 	projects     map[string]bool
 	providers    map[string]bool
 	soleProvider map[string]string // of each model that only one provider has
@@ -22,8 +24,8 @@ type filter struct {
 	numberRuns bool
 }
 
-func filterOf(v *history.View, q Query) (*filter, error) {
-	f := &filter{view: v, scope: history.Scope{From: q.Since, To: q.Until}, soleProvider: map[string]string{}}
+func filterOf(v History, q Query) (*filter, error) {
+	f := &filter{view: v, scope: tally.Scope{From: q.Since, To: q.Until}, soleProvider: map[string]string{}}
 	models, err := v.Models()
 	if err != nil {
 		return nil, err
@@ -35,8 +37,8 @@ func filterOf(v *history.View, q Query) (*filter, error) {
 			f.soleProvider[m.Name] = m.Provider
 		}
 	}
-	models = slices.DeleteFunc(models, func(m history.Model) bool { return m.Provider == "" && f.soleProvider[m.Name] != "" })
-	f.models = pick(f, "model", q.Models, models, func(m history.Model) (string, string) { return usage.ModelKey(m.Provider, m.Name), m.Name })
+	models = slices.DeleteFunc(models, func(m tally.Model) bool { return m.Provider == "" && f.soleProvider[m.Name] != "" })
+	f.models = pick(f, "model", q.Models, models, func(m tally.Model) (string, string) { return usage.ModelKey(m.Provider, m.Name), m.Name })
 
 	var providers []string
 	for _, m := range models {
@@ -45,10 +47,16 @@ func filterOf(v *history.View, q Query) (*filter, error) {
 	f.providers = pick(f, "provider", q.Providers, slices.Compact(providers), func(p string) (string, string) { return p, p })
 
 	if len(q.Projects) > 0 {
-		projects, err := v.Projects()
+		all, err := v.Sessions()
 		if err != nil {
 			return nil, err
 		}
+		var projects []string
+		for _, s := range all {
+			projects = append(projects, s.Project)
+		}
+		slices.Sort(projects)
+		projects = slices.Compact(projects)
 		f.projects = pick(f, "project", q.Projects, projects, func(p string) (string, string) { return p, p[strings.LastIndexAny(p, `/\`)+1:] })
 	}
 	for _, id := range q.Sessions {
@@ -97,23 +105,14 @@ func pick[T comparable](f *filter, what string, given []string, things []T, name
 			}
 		}
 		if len(others) > 0 {
-			f.notes = append(f.notes, fmt.Sprintf("%q is a %s's whole name, so these are left out: %s.", name, what, Few(others)))
+			f.notes = append(f.notes, fmt.Sprintf("%q is a %s's whole name, so these are left out: %s.", name, what, format.Names(others)))
 		}
 	}
 	return picked
 }
 
-// Few lists the first names, and says how many more there are.
-func Few(names []string) string {
-	const most = 5
-	if len(names) > most+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
-
 // providerOf makes up for a report on a subagent that names only its model.
-func (f *filter) providerOf(t *history.Tally) string {
+func (f *filter) providerOf(t *tally.Tally) string {
 	if t.Provider != "" {
 		return t.Provider
 	}
@@ -121,7 +120,7 @@ func (f *filter) providerOf(t *history.Tally) string {
 }
 
 // topOf returns the session that s counts under. A subagent that was asked for stands by itself.
-func (f *filter) topOf(s *history.Session) *history.Session {
+func (f *filter) topOf(s *sessions.Info) *sessions.Info {
 	if f.scope.Sessions == nil {
 		return s.Root()
 	}
@@ -135,6 +134,6 @@ func (f *filter) topOf(s *history.Session) *history.Session {
 }
 
 func (f *filter) passes(fact *fact) bool {
-	return (f.models == nil || f.models[history.Model{Provider: fact.provider, Name: fact.Model}]) &&
+	return (f.models == nil || f.models[tally.Model{Provider: fact.provider, Name: fact.Model}]) &&
 		(f.providers == nil || f.providers[fact.provider]) && (f.projects == nil || f.projects[fact.session.Project])
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"pi-metrics/internal/history"
+	"pi-metrics/internal/tally"
 )
 
 type keys [MostDimensions]key
@@ -58,7 +58,7 @@ func (g *grouping) add(f *fact) {
 	if !g.byTool {
 		row := g.rowFor(f)
 		row.add(f)
-		row.paceOf(f).add(f.Tally)
+		row.speeds.add(f.model(), f.Samples)
 		return
 	}
 	for _, f.tool = range f.Tools {
@@ -74,7 +74,7 @@ func (g *grouping) rowFor(f *fact) *Row {
 	if g.last = g.rows[ks]; g.last == nil {
 		g.last = &Row{keys: ks}
 		if g.Query.Has(Model) {
-			g.last.Model = history.Model{Provider: f.provider, Name: f.Model}
+			g.last.Model = tally.Model{Provider: f.provider, Name: f.Model}
 		}
 		if g.Query.Has(Session) || g.Query.Has(Run) {
 			g.last.Session = f.session

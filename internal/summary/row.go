@@ -5,14 +5,16 @@ import (
 	"strings"
 	"time"
 
-	"pi-metrics/internal/history"
+	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/speed"
+	"pi-metrics/internal/tally"
 )
 
 // A Row is the sum of a group of tallies. One of a tool has only its Tools.
 type Row struct {
 	Keys []string // one for each dimension
-	history.Sums
-	Tools history.Tool // all calls, under no name
+	tally.Sums
+	Tools tally.Tool // all calls, under no name
 
 	SubagentCost, SummaryCost float64 // parts of the cost
 
@@ -21,13 +23,14 @@ type Row struct {
 
 	First, Last time.Time // of its tallies that have a time
 
-	Model   history.Model    // of a row by model
-	Session *history.Session // of a row by session or by run
-	Run     int              // its number in the session; 0 for what lies between runs
-	Began   time.Time        // of the run
+	Model   tally.Model    // of a row by model
+	Session *sessions.Info // of a row by session or by run
+	ShortID string         // what the session command needs to find Session
+	Run     int            // its number in the session; 0 for what lies between runs
+	Began   time.Time      // of the run
 
 	keys   keys
-	paces  []*pace
+	speeds speedSamples
 	closed bool
 }
 
@@ -55,7 +58,7 @@ func (r *Row) Failures() (n int64) {
 }
 
 // AllMisses returns the cache misses of every cause.
-func (r *Row) AllMisses() (all history.Misses) {
+func (r *Row) AllMisses() (all tally.Misses) {
 	for _, m := range r.Misses {
 		all.Count, all.Cost = all.Count+m.Count, all.Cost+m.Cost
 	}
@@ -63,12 +66,12 @@ func (r *Row) AllMisses() (all history.Misses) {
 }
 
 func (r *Row) add(f *fact) {
-	switch before := r.Times; {
+	switch before, runs := r.Times, r.Runs; {
 	case f.delegated:
 		r.Add(&f.Sums)
 		r.SubagentCost += f.Cost
-		r.Times = before // its time lies within its parent's
-	case f.Role == history.Summaries:
+		r.Times, r.Runs = before, runs // its time lies within its parent's
+	case f.Role == tally.Summaries:
 		r.SummaryCost += f.Cost
 		fallthrough
 	default:
@@ -83,24 +86,21 @@ func (r *Row) add(f *fact) {
 	for _, tool := range f.Tools {
 		r.Tools.Add(tool)
 	}
-	r.Rates, r.TTFT = append(r.Rates, f.Rates...), append(r.TTFT, f.TTFTs...)
-}
-
-func (r *Row) paceOf(f *fact) *pace {
-	for _, p := range r.paces {
-		if p.model == f.Model && p.provider == f.provider {
-			return p
+	for _, s := range f.Samples {
+		if s.TTFT > 0 {
+			r.TTFT = append(r.TTFT, s.TTFT.Seconds())
+		}
+		if s.Rate.Basis == speed.Measured {
+			r.Rates = append(r.Rates, s.Rate.PerSecond())
 		}
 	}
-	r.paces = append(r.paces, &pace{provider: f.provider, model: f.Model})
-	return r.paces[len(r.paces)-1]
 }
 
 func (r *Row) close() {
 	if !r.closed {
 		slices.Sort(r.Rates)
 		slices.Sort(r.TTFT)
-		r.Speed, r.paces, r.closed = speedOf(r.paces), nil, true
+		r.Speed, r.speeds, r.closed = r.speeds.speed(), speedSamples{}, true
 	}
 }
 

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"pi-metrics/internal/history"
+	"pi-metrics/internal/format"
 	"pi-metrics/internal/run"
+	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/tally"
 	"pi-metrics/internal/usage"
 )
 
@@ -16,44 +18,54 @@ type NotFound string
 func (e NotFound) Error() string { return string(e) }
 
 // FindSession returns the session whose id begins with the given text, or whose name it is.
-func FindSession(v *history.View, given string) (*history.Session, error) {
-	found, err := v.Sessions(given)
-	if err == nil && len(found) == 0 {
-		found, err = v.Named(given)
-	}
+func FindSession(v History, given string) (*sessions.Info, error) {
+	all, err := v.Sessions()
 	if err != nil {
 		return nil, err
 	}
-	for _, better := range []func(*history.Session) bool{
-		func(s *history.Session) bool { return strings.EqualFold(s.ID, given) },
-		func(s *history.Session) bool { return s.Parent == nil }, // a subagent's id begins much like its parent's
+	found := slices.DeleteFunc(slices.Clone(all), func(s *sessions.Info) bool { return !strings.HasPrefix(strings.ToLower(s.ID), strings.ToLower(given)) })
+	if len(found) == 0 {
+		found = slices.DeleteFunc(all, func(s *sessions.Info) bool { return !strings.EqualFold(s.Name, given) })
+	}
+	for _, better := range []func(*sessions.Info) bool{
+		func(s *sessions.Info) bool { return strings.EqualFold(s.ID, given) },
+		func(s *sessions.Info) bool { return s.Parent == nil }, // a subagent's id begins much like its parent's
 	} {
 		if slices.ContainsFunc(found, better) {
-			found = slices.DeleteFunc(found, func(s *history.Session) bool { return !better(s) })
+			found = slices.DeleteFunc(found, func(s *sessions.Info) bool { return !better(s) })
 		}
 	}
 	if len(found) == 0 {
 		return nil, NotFound(fmt.Sprintf("no session's id begins with %q. To see them all: pi-metrics --by session", given))
 	}
 	latest := found[len(found)-1]
-	if slices.ContainsFunc(found, func(s *history.Session) bool { return s.ID != latest.ID }) {
+	if slices.ContainsFunc(found, func(s *sessions.Info) bool { return s.ID != latest.ID }) {
 		var ids []string
 		for _, s := range slices.Backward(found) {
 			ids = append(ids, s.ID)
 		}
-		return nil, NotFound(fmt.Sprintf("%q could be any of %s. Give more of the id", given, Few(ids)))
+		return nil, NotFound(fmt.Sprintf("%q could be any of %s. Give more of the id", given, format.Names(ids)))
 	}
 	return latest, nil
 }
 
 // idLength returns how much of its id FindSession needs for each of the rows' sessions.
 // Pi's ids begin with the time, so those of one minute may share all of the usual eight characters.
-func idLength(v *history.View, rows []*Row) (int, error) {
+func idLength(v History, rows []*Row) (int, error) {
 	length := 8
 	if len(rows) == 0 || rows[0].Session == nil {
 		return length, nil
 	}
-	ids, err := v.IDs(slices.ContainsFunc(rows, func(r *Row) bool { return r.Session.Parent != nil }))
+	subagents := slices.ContainsFunc(rows, func(r *Row) bool { return r.Session.Parent != nil })
+	all, err := v.Sessions()
+	var ids []string
+	for _, s := range all {
+		if subagents || s.Parent == nil {
+			ids = append(ids, strings.ToLower(s.ID))
+		}
+	}
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
 	for _, r := range rows {
 		id := strings.ToLower(r.Session.ID)
 		i, _ := slices.BinarySearch(ids, id)
@@ -66,16 +78,16 @@ func idLength(v *history.View, rows []*Row) (int, error) {
 	return length, err
 }
 
-func filterFor(v *history.View, s *history.Session) (*filter, error) {
+func filterFor(v History, s *sessions.Info) (*filter, error) {
 	f, err := filterOf(v, Query{})
 	if err == nil {
-		f.scope.Sessions, f.numberRuns = []*history.Session{s}, true
+		f.scope.Sessions, f.numberRuns = []*sessions.Info{s}, true
 	}
 	return f, err
 }
 
 // OfSession returns a session's runs in order, with its subagents' work in them.
-func OfSession(v *history.View, s *history.Session) (*Summary, error) {
+func OfSession(v History, s *sessions.Info) (*Summary, error) {
 	f, err := filterFor(v, s)
 	if err != nil {
 		return nil, err
@@ -96,7 +108,7 @@ type Account struct {
 }
 
 // AccountOf returns the account of a run as it was watched.
-func AccountOf(w *history.Watched) *Account {
+func AccountOf(w *sessions.WatchedRun) *Account {
 	if w == nil {
 		return nil
 	}
@@ -105,7 +117,7 @@ func AccountOf(w *history.Watched) *Account {
 
 // OfRun returns a session's run by its number, from 1. Its extras are what the
 // history has settled, so that they include subagents that never reported.
-func OfRun(v *history.View, s *history.Session, number int) (*Account, error) {
+func OfRun(v History, s *sessions.Info, number int) (*Account, error) {
 	runs, err := v.Runs(s)
 	if err != nil {
 		return nil, err
@@ -123,7 +135,7 @@ func OfRun(v *history.View, s *history.Session, number int) (*Account, error) {
 	}
 	a.Extras = nil
 	return a, f.each(func(f *fact) {
-		if f.run == number && (f.delegated || f.Role != history.Own) {
+		if f.run == number && (f.delegated || f.Role != tally.Own) {
 			a.addExtra(f)
 		}
 	})
@@ -133,7 +145,7 @@ func (a *Account) addExtra(f *fact) {
 	extra := usage.Charge{Source: usage.Tool, Provider: f.provider, Model: f.Model, Usage: f.Usage}
 	if f.delegated {
 		extra.Via = "subagent"
-	} else if f.Role == history.Summaries {
+	} else if f.Role == tally.Summaries {
 		extra.Source = usage.Summary
 	}
 	a.Extras = append(a.Extras, extra)

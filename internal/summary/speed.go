@@ -3,10 +3,11 @@ package summary
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 
-	"pi-metrics/internal/history"
 	"pi-metrics/internal/speed"
+	"pi-metrics/internal/tally"
 )
 
 // A Speed is a row's one figure for tokens per second.
@@ -18,26 +19,46 @@ type Speed struct {
 // A pace is what a row knows of one model's speed. Models are kept apart, since
 // a slope through the responses of two would be that of neither.
 type pace struct {
-	provider, model string
-	completed       int
-	output          float64        // of those
-	durations       []speed.Sample // a fair draw from those
-	draw            rand.PCG
-	measured        int
-	tokens          float64 // of the measured
-	time            time.Duration
+	model     tally.Model
+	completed int
+	output    float64        // of those
+	durations []speed.Sample // a fair draw from those
+	draw      rand.PCG
+	measured  int
+	tokens    float64 // of the measured
+	time      time.Duration
 }
 
-func (p *pace) add(t *history.Tally) {
+// speedSamples gathers the responses of a row, to find its speed. The zero value is empty.
+type speedSamples struct{ paces []*pace }
+
+func (s *speedSamples) add(model tally.Model, samples []tally.Sample) {
+	i := slices.IndexFunc(s.paces, func(p *pace) bool { return p.model == model })
+	if i < 0 {
+		i = len(s.paces)
+		s.paces = append(s.paces, &pace{model: model})
+	}
+	s.paces[i].add(samples)
+}
+
+func (p *pace) add(samples []tally.Sample) {
 	const most = 1024 // which gives a fit to a percent or two
-	for _, s := range t.Durations {
+	for _, sample := range samples {
+		if sample.Rate.Basis == speed.Measured {
+			p.measured++
+			p.tokens += sample.Rate.Tokens
+			p.time += sample.Rate.Time
+		}
+		if sample.Output == 0 || sample.Took == 0 {
+			continue
+		}
+		s := speed.Sample{Output: sample.Output, Took: sample.Took}
 		if p.completed, p.output = p.completed+1, p.output+float64(s.Output); p.completed <= most {
 			p.durations = append(p.durations, s)
 		} else if i := p.draw.Uint64() % uint64(p.completed); i < most {
 			p.durations[i] = s
 		}
 	}
-	p.measured, p.tokens, p.time = p.measured+len(t.Rates), p.tokens+t.TimedTokens, p.time+t.TimedTime
 }
 
 // best returns the surer of the two rates, as tokens and the seconds that they took.
@@ -62,12 +83,12 @@ func (p *pace) best() (tokens, seconds float64, estimated bool) {
 	return p.tokens, p.time.Seconds(), false
 }
 
-func speedOf(paces []*pace) *Speed {
+func (samples *speedSamples) speed() *Speed {
 	var (
 		s               Speed
 		tokens, seconds float64
 	)
-	for _, p := range paces {
+	for _, p := range samples.paces {
 		n, took, estimated := p.best()
 		tokens, seconds, s.Estimated = tokens+n, seconds+took, s.Estimated || estimated
 	}

@@ -4,11 +4,13 @@ package summary
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"sort"
 	"time"
 
-	"pi-metrics/internal/history"
+	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/tally"
 	"pi-metrics/internal/usage"
 )
 
@@ -56,7 +58,7 @@ type Summary struct {
 }
 
 // Of answers q.
-func Of(v *history.View, q Query) (*Summary, error) {
+func Of(v History, q Query) (*Summary, error) {
 	all, err := OfEach(v, q)
 	if err != nil {
 		return nil, err
@@ -65,7 +67,7 @@ func Of(v *history.View, q Query) (*Summary, error) {
 }
 
 // OfEach answers q and, in the same pass, q with each other grouping in place of its own.
-func OfEach(v *history.View, q Query, others ...[]*Dimension) ([]*Summary, error) {
+func OfEach(v History, q Query, others ...[]*Dimension) ([]*Summary, error) {
 	f, err := filterOf(v, q)
 	if err != nil {
 		return nil, err
@@ -102,16 +104,21 @@ func (f *filter) summarize(q Query, others ...[]*Dimension) ([]*Summary, error) 
 		if g.IDLength, err = idLength(f.view, g.Rows); err != nil {
 			return nil, err
 		}
+		for _, r := range g.Rows {
+			if r.Session != nil {
+				r.ShortID = fmt.Sprintf("%.*s", g.IDLength, r.Session.ID)
+			}
+		}
 		all = append(all, g.Summary)
 	}
 	return all, nil
 }
 
 // prices says of each model that used tokens whether they cost anything.
-type prices map[history.Model]bool
+type prices map[tally.Model]bool
 
 func (p prices) add(f *fact) {
-	if m := (history.Model{Provider: f.provider, Name: f.Model}); f.Counted() && m.Name != "" && !p[m] {
+	if m := (tally.Model{Provider: f.provider, Name: f.Model}); f.Counted() && m.Name != "" && !p[m] {
 		p[m] = f.Cost > 0
 	}
 }
@@ -132,9 +139,9 @@ func (f *filter) each(visit func(*fact)) error {
 		fact   fact
 		runErr error
 	)
-	err := f.view.Tallies(f.scope, func(s *history.Session, t *history.Tally) {
+	err := f.view.Tallies(f.scope, func(s *sessions.Info, t *tally.Tally) {
 		fact.Tally, fact.session, fact.provider = t, f.topOf(s), f.providerOf(t)
-		fact.delegated = fact.session != s || t.Role == history.Delegated
+		fact.delegated = fact.session != s || t.Role == tally.Delegated
 		if !f.passes(&fact) {
 			return
 		}

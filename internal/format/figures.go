@@ -1,0 +1,83 @@
+package format
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// The figures of tables and of the page. Each is empty where there is nothing to say.
+
+// Length formats a time to the precision that its size deserves: 4.2s, 6m03s, 2h05m.
+func Length(d time.Duration) string {
+	switch {
+	case d == 0:
+		return ""
+	case d < 95*time.Millisecond:
+		return fmt.Sprintf("%dms", max(1, d.Milliseconds()))
+	case d.Round(time.Second/10) < time.Minute:
+		return Duration(d)
+	case d.Round(time.Second) < time.Hour:
+		d = d.Round(time.Second)
+		return fmt.Sprintf("%dm%02ds", d/time.Minute, d%time.Minute/time.Second)
+	}
+	d = d.Round(time.Minute)
+	return fmt.Sprintf("%dh%02dm", d/time.Hour, d%time.Hour/time.Minute)
+}
+
+// Seconds formats a time to the first token.
+func Seconds(s *float64) string {
+	if s == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.1fs", *s)
+}
+
+// Percent never rounds a part to none or to all.
+func Percent(part, whole float64) string {
+	switch share := 100 * part / whole; {
+	case share > 0 && share < 0.5:
+		return "<1%"
+	case share >= 99.5 && part < whole:
+		return "99%"
+	default:
+		return fmt.Sprintf("%.0f%%", share)
+	}
+}
+
+// Failures formats how many of all failed, as 12 (3%).
+func Failures(failed, all int64) string {
+	if failed == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d (%s)", failed, Percent(float64(failed), float64(all)))
+}
+
+// Money gives every cost in a table the decimals that suit its total.
+func Money(dollars, total float64) string {
+	decimals, least := 4, 0.0001
+	if total >= 10 {
+		decimals, least = 2, 0.01
+	}
+	if dollars > 0 && dollars < least/2 {
+		return fmt.Sprintf("<$%.*f", decimals, least)
+	}
+	return fmt.Sprintf("$%.*f", decimals, dollars)
+}
+
+// Plural formats a count and its noun.
+func Plural[N int | int64](n N, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+// Names lists the first names, and says how many more there are.
+func Names(names []string) string {
+	const most = 5
+	if len(names) > most+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

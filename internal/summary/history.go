@@ -1,0 +1,40 @@
+package summary
+
+import (
+	"time"
+
+	"pi-metrics/internal/run"
+	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/tally"
+)
+
+// A History is where summaries come from. It gives the same pointer for a session each time.
+type History interface {
+	// Tallies visits the tallies in the scope, one session after another. A tally
+	// is valid only until visit returns.
+	Tallies(scope tally.Scope, visit func(*sessions.Info, *tally.Tally)) error
+	// Sessions returns all sessions, the oldest first.
+	Sessions() ([]*sessions.Info, error)
+	// Models returns every model that was used, in order of provider and name.
+	Models() ([]tally.Model, error)
+	// Runs returns when each of a session's runs began, in order.
+	Runs(*sessions.Info) ([]time.Time, error)
+	// Run returns the record of one of those runs, and whether it was watched.
+	Run(s *sessions.Info, began time.Time) (record *run.Record, watched bool, err error)
+}
+
+// Samples visits the completed responses that q picks, in no order of time. Those of
+// one call began within the same tally.Slot, and are valid only until visit returns.
+func Samples(h History, q Query, visit func(model tally.Model, at time.Time, samples []tally.Sample)) error {
+	f, err := filterOf(h, q)
+	if err != nil {
+		return err
+	}
+	return f.each(func(fact *fact) {
+		if len(fact.Samples) > 0 {
+			visit(fact.model(), fact.At, fact.Samples)
+		}
+	})
+}
+
+func (f *fact) model() tally.Model { return tally.Model{Provider: f.provider, Name: f.Model} }

@@ -1,0 +1,79 @@
+// Package memory holds a history in memory, for tests of reports that need no database.
+package memory
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"pi-metrics/internal/run"
+	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/tally"
+)
+
+// A History is a summary.History of the tallies that were added. The zero value is empty.
+type History struct {
+	sessions []*sessions.Info
+	tallies  map[*sessions.Info][]tally.Tally
+}
+
+// Add adds tallies to a session. Add sessions, and the tallies of each, in order of time.
+func (h *History) Add(s *sessions.Info, tallies ...tally.Tally) {
+	if h.tallies == nil {
+		h.tallies = map[*sessions.Info][]tally.Tally{}
+	}
+	if _, known := h.tallies[s]; !known {
+		h.sessions = append(h.sessions, s)
+	}
+	h.tallies[s] = append(h.tallies[s], tallies...)
+}
+
+// Tallies visits the tallies in the scope.
+func (h *History) Tallies(scope tally.Scope, visit func(*sessions.Info, *tally.Tally)) error {
+	for _, s := range h.sessions {
+		if scope.Sessions != nil && !slices.ContainsFunc(scope.Sessions, s.Within) {
+			continue
+		}
+		for i := range h.tallies[s] {
+			if scope.Includes(h.tallies[s][i].At) {
+				visit(s, &h.tallies[s][i])
+			}
+		}
+	}
+	return nil
+}
+
+// Sessions returns all sessions.
+func (h *History) Sessions() ([]*sessions.Info, error) { return slices.Clone(h.sessions), nil }
+
+// Models returns every model that a tally names.
+func (h *History) Models() ([]tally.Model, error) {
+	var models []tally.Model
+	err := h.Tallies(tally.Scope{}, func(_ *sessions.Info, t *tally.Tally) {
+		model := tally.Model{Provider: t.Provider, Name: t.Model}
+		if !slices.Contains(models, model) {
+			models = append(models, model)
+		}
+	})
+	slices.SortFunc(models, func(a, b tally.Model) int {
+		return cmp.Or(cmp.Compare(a.Provider, b.Provider), cmp.Compare(a.Name, b.Name))
+	})
+	return models, err
+}
+
+// Runs returns when each of a session's runs began.
+func (h *History) Runs(s *sessions.Info) ([]time.Time, error) {
+	var runs []time.Time
+	for _, t := range h.tallies[s] {
+		if !t.Run.IsZero() {
+			runs = append(runs, t.Run)
+		}
+	}
+	return slices.CompactFunc(runs, time.Time.Equal), nil
+}
+
+// Run fails, because tallies do not hold the turns of a run.
+func (h *History) Run(*sessions.Info, time.Time) (*run.Record, bool, error) {
+	return nil, false, errors.New("a history in memory has no records of runs")
+}
