@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -53,6 +54,18 @@ func TestLineWraps(t *testing.T) {
 	w.term.Type(escape + "[Z")
 	w.await("Thinking level", 1)
 	w.await(`速\s*さ\s+1`, 40)
+}
+
+func TestLineBreaksBetweenItsParts(t *testing.T) {
+	w := newWorld(t, plain)
+	w.open()
+	w.must(w.term.Resize(80, 40))
+	w.enter("hello")
+	w.await(`\n Worked for \S+ · TPS \S+ tok/s · TTFT \S+ · in 1K · out 100 *\n cost \$0.004500`, 1)
+	w.must(w.term.Resize(28, 40))
+	w.await(`\n Worked for \S+ *\n TPS \S+ tok/s *\n TTFT \S+ · in 1K · out 100 *\n cost \$0.004500`, 1)
+	w.must(w.term.Resize(120, 40))
+	w.await(regexp.QuoteMeta(plainCounts), 1)
 }
 
 func TestLineIsAPlainStatusInAStrangeTree(t *testing.T) {

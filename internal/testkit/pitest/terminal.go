@@ -60,6 +60,14 @@ func (t *Terminal) Close() {
 	_ = t.pty.Close()
 }
 
+// Resize changes the size of the terminal.
+func (t *Terminal) Resize(columns, rows uint16) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.screen.Resize(int(columns), int(rows))
+	return pty.Setsize(t.pty, &pty.Winsize{Cols: columns, Rows: rows})
+}
+
 // Type sends keys to the program.
 func (t *Terminal) Type(keys string) { _, _ = t.pty.WriteString(keys) }
 
