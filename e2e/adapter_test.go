@@ -79,6 +79,7 @@ func TestWhatIsForwarded(t *testing.T) {
 	entries := strings.Join(w.sent(log, "entry", "entry"), "\n")
 	for _, want := range []string{
 		`"errorMessage":"503`,
+		`"thinkingLevel":"medium"`,
 		`"cost":{"input":0.003,"output":0.000`,
 		`"details":{"results":[{"model":"demo/small","sessionFile":"child.jsonl","usage":{"cost":0.125,"input":7}}]}`,
 	} {

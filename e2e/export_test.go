@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/pem"
 	"io"
 	"net"
 	"net/http"
@@ -54,18 +55,29 @@ func TestExportOnlyWhenAsked(t *testing.T) {
 	}
 }
 
+func TestCertificateWithARelativePath(t *testing.T) {
+	w := newWorld(t, say("hi"))
+	var received atomic.Bool
+	server := httptest.NewTLSServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { received.Store(true) }))
+	defer server.Close()
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	w.write(filepath.Join(w.Project, "collector.pem"), string(certificate))
+	w.Env = append(w.Env, "OTEL_EXPORTER_OTLP_ENDPOINT="+server.URL, "OTEL_EXPORTER_OTLP_CERTIFICATE=collector.pem")
+	w.configure(`{"otlp": true}`)
+	w.output(w.Pi("-e", root, "-p", "hello"))
+	w.eventually("the run was exported", received.Load)
+}
+
 // Pi's container may end with Pi.
 func TestPiWaitsForAProgramThatMayExport(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ config, says string }{
-		"it says so":     {`{"otlp": true}`, `{"type":"exporting"}\n{"type":"ready"}\n`},
-		"it is starting": {`{"OTLP": true}`, ""},
-		"UTF-16":         {"\xff\xfe" + strings.Join(strings.Split(`{"otlp": true}`, ""), "\x00") + "\x00", ""},
+	for name, says := range map[string]string{
+		"it is closing":  `{"type":"ready"}\n{"type":"closing"}\n`,
+		"it is starting": "",
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, plain)
-			w.configure(c.config)
-			w.output(w.Pi("-e", w.packageWith("#!/bin/sh\nprintf '"+c.says+`'; cat > "$HOME/sent"; sleep 2`), "-p", "hello"))
+			w.output(w.Pi("-e", w.packageWith("#!/bin/sh\nprintf '"+says+`'; cat > "$HOME/sent"; sleep 2`), "-p", "hello"))
 			left := time.Now()
 			ended, err := strconv.ParseInt(strings.Join(w.sent(w.Dir+"/sent", "session_shutdown", "wall"), ""), 10, 64)
 			w.must(err)

@@ -127,6 +127,55 @@ func TestProgramThatHangsDoesNotOutliveItsSession(t *testing.T) {
 	w.eventually("it was killed", func() bool { return syscall.Kill(id, 0) != nil })
 }
 
+func TestProgramThatHangsIsEndedWhenPiQuits(t *testing.T) {
+	w := newWorld(t, say("replied"))
+	dir := w.packageWith(`#!/bin/sh
+		echo $$ > "$HOME/id"; echo '{"type":"ready"}'; exec sleep 60`)
+	w.output(w.Pi("-e", dir, "-p", "hello"))
+	id := strings.TrimSpace(w.read(filepath.Join(w.Dir, "id")))
+	w.eventually("it was killed", func() bool {
+		// A process that has ended has no command line, even if nobody has reaped it.
+		commandLine, _ := os.ReadFile("/proc/" + id + "/cmdline")
+		return len(commandLine) == 0
+	})
+}
+
+func TestMetricsOnAFrozenProgram(t *testing.T) {
+	w := newWorld(t, plain)
+	w.open()
+	w.nextRunIsRight(1)
+	w.must(syscall.Kill(w.program(), syscall.SIGSTOP))
+	w.enter("/metrics")
+	w.await(`program is not running \(it did not answer\)`, 1)
+	w.closeView()
+	w.enter("/metrics")
+	w.await(`\$0.0045 in 1 run`, 1)
+}
+
+func TestProgramStaysOutOfPisDirectoryAndStillFindsRelativePaths(t *testing.T) {
+	w := newWorld(t, plain)
+	w.output(w.Pi("--session-dir", "earlier", "-p", "hello"))
+	w.Env = append(w.Env, "PI_CODING_AGENT_DIR=../.pi/agent")
+	w.configure(`{"format": "[configured]"}`)
+	w.open("--session-dir", "current")
+	w.enter("hello")
+	w.await(`\[configured\]`, 1)
+	for _, step := range []struct{ command, shows string }{
+		{"/metrics", `\$0.0045 in 1 run`},
+		{"/metrics import earlier", `earlier: added 1 response`},
+		{"/metrics model --project .", `demo/m +2 +2K +200`},
+	} {
+		w.enter(step.command)
+		w.await(step.shows, 1)
+		w.closeView()
+	}
+	dir, err := os.Readlink(fmt.Sprintf("/proc/%d/cwd", w.program()))
+	w.must(err)
+	if strings.HasPrefix(dir, w.Dir) {
+		t.Errorf("the program runs in %s", dir)
+	}
+}
+
 func TestProgramThatNeverReadsCostsBoundedMemory(t *testing.T) {
 	w := newWorld(t, plain)
 	dir := w.packageWith("#!/bin/sh\nexec sleep 60\n")
@@ -203,7 +252,7 @@ func TestCtrlCInPrintMode(t *testing.T) {
 }
 
 func TestCtrlCInPrintModeKeepsTheFirstResponse(t *testing.T) {
-	w := newWorld(t, fakemodel.After(0, 1000).Call("bash", `{"command":"sleep 0.6; kill -INT $PPID"}`), endless)
+	w := newWorld(t, fakemodel.After(0, 1000).Call("bash", `{"command":"kill -INT $PPID"}`), endless)
 	if err := w.Pi("-e", root, "-p", "hello").Run(); err == nil {
 		t.Fatal("Pi was not interrupted")
 	}

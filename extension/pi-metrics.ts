@@ -1,78 +1,79 @@
-// Stamps Pi's events, and names each field of them that may leave Pi. internal/bridge/protocol.go reads them.
+// Stamps Pi's events with their time, and forwards them to the Go program. internal/bridge/protocol.go reads them.
 //
-// Each file that Pi loads costs it about a millisecond, so a Pi without a screen loads only this one and program.ts.
+// Each file costs Pi about a millisecond to load, so the files that draw are loaded only in the terminal UI.
 
+import { resolve } from "node:path";
 import {
   type ExtensionAPI,
   type ExtensionContext,
   getAgentDir,
   type SessionEntry,
 } from "@earendil-works/pi-coding-agent";
+import { followEntries, withoutText } from "./entries.ts";
 import { Program } from "./program.ts";
-
-// Copies of the extension that are loaded together share this set, and the first to come measures a session.
-const shared = globalThis as Record<symbol, WeakSet<object> | undefined>;
-const WATCHED = Symbol.for("pi-metrics.watched");
-
-const TOKENS = ["input", "output", "cacheRead", "cacheWrite"];
-/** Enough of an error's message to tell its kind. The rest may quote the request. */
-const ERROR_LENGTH = 300;
-/** Ends the walk in a damaged session, whose entries may form a loop. */
-const MOST_NEW = 1000;
 
 export default function (pi: ExtensionAPI): void {
   let program: Program | undefined;
   let newEntries = (): SessionEntry[] => [];
 
-  /** Puts an event after the usage that Pi has saved before it. Some of that has no event of its own. */
-  function afterCharges(event: object): object[] {
-    const charges = newEntries().flatMap((entry) => chargeOf(entry) ?? []);
-    if (charges.length > 0) program?.revive();
-    return [...charges.map((entry) => ({ ...event, type: "entry", entry })), event];
+  /** Returns the event, preceded by the usage that Pi has saved since the last call. Some usage has no event of its own. */
+  function withSavedUsage(event: object): object[] {
+    const entries = newEntries().flatMap((entry) => withoutText(entry) ?? []);
+    if (entries.length > 0) program?.restartIfNeeded();
+    const entryEvents = entries.map((entry) => ({ ...event, type: "entry", entry }));
+    return [...entryEvents, event];
   }
 
   pi.on("session_start", ({ type }, ctx) => {
-    shared[WATCHED] ??= new WeakSet();
-    if (shared[WATCHED].has(ctx.sessionManager)) return;
-    shared[WATCHED].add(ctx.sessionManager);
+    if (measuredSessions().has(ctx.sessionManager)) return;
+    measuredSessions().add(ctx.sessionManager);
     const session = sessionOf(ctx);
-    newEntries = follow(ctx.sessionManager);
-    program = new Program(stamped(type, { session }), session.agentDir, session.ui ? ctx.ui : undefined);
+    newEntries = followEntries(ctx.sessionManager);
+    program = new Program(stamped(type, { session }), session.ui ? ctx.ui : undefined);
 
     pi.registerCommand("metrics", {
       description: "Speed, time and cost: of this session, or by model, day, tool and more",
       getArgumentCompletions: (args) => program?.complete(stamped("complete", { view: { args } })) ?? null,
-      handler: async (args) =>
-        program?.screen?.openView((view) => !!program?.ask(stamped("view", { view: { args, ...view } }))),
+      handler: async (args) => {
+        await program?.screen?.openView((view) => program?.requestView(stamped("view", { view: { args, ...view } })));
+      },
     });
   });
   pi.on("session_shutdown", ({ type }, ctx) => {
-    if (program) shared[WATCHED]?.delete(ctx.sessionManager);
-    const closed = program?.close(afterCharges(stamped(type)));
+    if (!program) return;
+    measuredSessions().delete(ctx.sessionManager);
+    const closed = program.close(withSavedUsage(stamped(type)));
     program = undefined;
     return closed;
   });
 
   pi.on("input", ({ type, streamingBehavior }) => {
     const event = stamped(type, { queued: !!streamingBehavior });
-    program?.revive();
-    program?.send(...afterCharges(event));
+    program?.restartIfNeeded();
+    program?.send(...withSavedUsage(event));
   });
-  pi.on("before_agent_start", (e) => program?.send(stamped(e.type, { fromPrompt: e.messageType !== "custom" })));
-  pi.on("agent_start", ({ type }) => program?.startRun(afterCharges(stamped(type))));
-  pi.on("agent_settled", ({ type, aborted }) => program?.settleRun(afterCharges(stamped(type, { aborted }))));
-
-  pi.on("message_update", ({ assistantMessageEvent: e }) => {
-    if (!("delta" in e)) program?.send(stamped(e.type));
-    else if (e.delta) program?.delta(performance.now(), e.type, e.contentIndex, Buffer.byteLength(e.delta));
+  pi.on("before_agent_start", ({ type, messageType }) => {
+    program?.send(stamped(type, { fromPrompt: messageType !== "custom" }));
   });
-  const forwardReply = ({ type, message }: { type: string; message: { role: string } }) => {
-    if (message.role !== "assistant") return;
-    program?.send({ ...stamped(type), entry: chargeOf({ type: "message", message }) });
-  };
-  pi.on("message_start", forwardReply);
-  pi.on("message_end", forwardReply);
+  pi.on("agent_start", ({ type }) => program?.startRun(withSavedUsage(stamped(type))));
+  pi.on("agent_settled", ({ type, aborted }) => program?.settleRun(withSavedUsage(stamped(type, { aborted }))));
 
+  pi.on("message_start", ({ type, message }) => {
+    if (message.role === "assistant") program?.send(replyEvent(type, message));
+  });
+  pi.on("message_update", ({ assistantMessageEvent: update }) => {
+    if (!("delta" in update)) {
+      program?.send(stamped(update.type));
+    } else if (update.delta) {
+      program?.sendDelta(performance.now(), update.type, update.contentIndex, Buffer.byteLength(update.delta));
+    }
+  });
+  pi.on("message_end", ({ type, message }) => {
+    // Ctrl+C ends `pi -p` with no event, and would lose a response that was still waiting to be written.
+    if (message.role === "assistant") program?.sendNow(replyEvent(type, message));
+  });
+
+  // A call with a parent was made by another tool, and its time is part of that tool's.
   pi.on("tool_execution_start", ({ type, toolCallId: call, parentToolCallId }) => {
     if (!parentToolCallId) program?.send(stamped(type, { call }));
   });
@@ -80,20 +81,28 @@ export default function (pi: ExtensionAPI): void {
     if (!parentToolCallId) program?.send(stamped(type, { call, tool, failed: !!isError, durationMs }));
   });
 
-  // Not turn_end: a listener to that makes Pi rebuild the session's branch in each turn.
-  const forwardAfterCharges = ({ type }: { type: string }) => program?.send(...afterCharges(stamped(type)));
-  pi.on("turn_start", forwardAfterCharges);
-  pi.on("session_compact", forwardAfterCharges);
-  pi.on("session_before_tree", forwardAfterCharges);
+  // turn_end is left out on purpose: any listener to it makes Pi rebuild the session's branch in each turn.
+  const forwardWithSavedUsage = ({ type }: { type: string }) => program?.send(...withSavedUsage(stamped(type)));
+  pi.on("turn_start", forwardWithSavedUsage);
+  pi.on("session_compact", forwardWithSavedUsage);
+  pi.on("session_before_tree", forwardWithSavedUsage);
 
   const forward = ({ type }: { type: string }) => program?.send(stamped(type));
   pi.on("session_before_compact", forward);
   pi.on("session_compact_failed", forward);
   pi.on("ui_prompt_end", forward);
   pi.on("ui_prompt_start", (event) => {
-    // A run goes on behind our own view.
+    // Pi reports /metrics as a dialog too, but a run does not wait for it.
     if (!program?.screen?.view) forward(event);
   });
+}
+
+/** All loaded copies of the extension share this set, so that only the first of them measures a session. */
+function measuredSessions(): WeakSet<object> {
+  const globals = globalThis as Record<symbol, WeakSet<object> | undefined>;
+  const key = Symbol.for("pi-metrics.watched");
+  globals[key] ??= new WeakSet();
+  return globals[key];
 }
 
 /** Returns an event that says when it happened. */
@@ -101,90 +110,26 @@ function stamped(type: string, fields?: object): object {
   return { type, at: performance.now(), wall: Date.now(), ...fields };
 }
 
-function sessionOf({ sessionManager: sessions, cwd, mode }: ExtensionContext) {
-  const header = sessions.getHeader();
+function replyEvent(type: string, message: object): object {
+  return { ...stamped(type), entry: withoutText({ type: "message", message }) };
+}
+
+function sessionOf({ sessionManager, cwd, mode }: ExtensionContext) {
+  const header = sessionManager.getHeader();
   return {
-    id: sessions.getSessionId(),
-    file: sessions.getSessionFile(),
-    dir: sessions.getSessionDir(),
+    id: sessionManager.getSessionId(),
+    file: absolute(sessionManager.getSessionFile()),
+    dir: absolute(sessionManager.getSessionDir()),
+    agentDir: absolute(getAgentDir()),
+    cwd: absolute(cwd),
+    project: header?.cwd?.toString() ?? cwd,
     parent: header?.parentSession?.toString(),
     began: header && new Date(header.timestamp),
-    project: header?.cwd?.toString() ?? cwd,
-    agentDir: getAgentDir(),
     ui: mode === "tui",
   };
 }
 
-type Fields = Record<string, unknown>;
-
-/** Other extensions may put anything anywhere, so Pi's types promise nothing here. */
-const fieldsOf = (value: unknown) => Object(value) as Fields;
-const itemsOf = (value: unknown) => (Array.isArray(value) ? value.map(fieldsOf) : []);
-
-function pick(from: unknown, numbers: string[], strings: string[] = []): Fields {
-  const all = fieldsOf(from);
-  const picked: Fields = {};
-  for (const name of numbers) if (typeof all[name] === "number") picked[name] = all[name];
-  for (const name of strings) if (typeof all[name] === "string") picked[name] = all[name];
-  return picked;
-}
-
-function usageOf({ usage }: Fields): Fields | undefined {
-  if (!usage || typeof usage !== "object") return undefined;
-  return { cost: pick(fieldsOf(usage).cost, [...TOKENS, "total"]), ...pick(usage, [...TOKENS, "reasoning", "cost"]) };
-}
-
-function replyOf(message: Fields): Fields {
-  const { stopReason, errorMessage, content } = message;
-  const names = ["role", "provider", "model", "responseModel", "responseId", "stopReason"];
-  return {
-    ...pick(message, ["timestamp", "durationMs"], names),
-    usage: usageOf(message),
-    blocks: itemsOf(content).map((block) => (block.redacted ? "redacted" : pick(block, [], ["type"]).type)),
-    errorMessage: stopReason === "error" ? String(errorMessage ?? "").slice(0, ERROR_LENGTH) : undefined,
-  };
-}
-
-function resultsOf(details: unknown): Fields[] {
-  const results = itemsOf(fieldsOf(details).results).filter((result) => result.usage);
-  return results.map((result) => ({ ...pick(result, [], ["model", "sessionFile"]), usage: usageOf(result) }));
-}
-
-function toolResultOf(message: Fields): Fields | undefined {
-  const usage = usageOf(message);
-  const results = [message.details, ...itemsOf(fieldsOf(message.details).completions)].flatMap(resultsOf);
-  const details = results.length > 0 ? { results } : undefined;
-  return (usage || details) && { ...pick(message, ["timestamp", "durationMs"], ["role", "toolName"]), usage, details };
-}
-
-/**
- * Returns what may pass of a session entry, or nothing if it has no usage. This is the only way out for
- * a message. Each field is named above, and none holds a prompt, a reply or a tool's text.
- */
-function chargeOf(entry: object): object | undefined {
-  const head = pick(entry, [], ["type", "timestamp", "kind", "provider", "model"]);
-  const usage = usageOf(fieldsOf(entry));
-  if (usage) return { ...head, usage };
-  const saved = fieldsOf(fieldsOf(entry).message);
-  const message = saved.role === "assistant" ? replyOf(saved) : saved.role === "toolResult" && toolResultOf(saved);
-  return message ? { ...head, message } : undefined;
-}
-
-/** Returns a function that gives the entries that were saved since it was last called. */
-function follow(session: ExtensionContext["sessionManager"]): () => SessionEntry[] {
-  const before = session.getEntries();
-  let count = before.length;
-  let newest = before.at(-1)?.id ?? null;
-  return () => {
-    let added: SessionEntry[] = [];
-    let entry = session.getLeafEntry();
-    for (; entry && entry.id !== newest && added.length < MOST_NEW; entry = session.getEntry(entry.parentId ?? "")) {
-      added.push(entry);
-    }
-    // Copying the whole session is for when the user has moved to another branch.
-    added = (entry?.id ?? null) === newest ? added.reverse() : session.getEntries().slice(count);
-    count += added.length;
-    newest = added.at(-1)?.id ?? newest;
-    return added;
-  };
+/** The program runs in another directory than Pi, where a relative path would name another file. */
+function absolute(path: string | undefined): string | undefined {
+  return path && resolve(path);
 }

@@ -1,64 +1,71 @@
-import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import type { Output } from "./program.ts";
-import type { View } from "./view.ts";
+// Shows what the program sends, in Pi's terminal UI.
 
-/** Shows what the program sends, in Pi's terminal UI. */
+import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import type { Output } from "./child.ts";
+import type { RequestText, View } from "./view.ts";
+
 export class Screen {
-  /** Set while /metrics is open. */
+  /** This is set while /metrics is open. */
   view: View | undefined;
-  #working = false;
-  #warned = new Set<string>();
+  #hasWorkingMessage = false;
   #showLine = (ui: ExtensionUIContext, text: string) => ui.notify(text, "info");
+  readonly #warnedTopics = new Set<string>();
   readonly #ui: ExtensionUIContext;
 
   constructor(ui: ExtensionUIContext) {
     this.#ui = ui;
-    // In a Pi that cannot load it, the line is a plain status.
-    import("./line.ts").then(
-      ({ showLine }) => (this.#showLine = showLine),
-      () => {},
-    );
+    void this.#loadLine();
   }
 
-  output({ type, text }: Output): void {
+  show({ type, text }: Output): void {
     if (!text) return;
     if (type === "line") this.#showLine(this.#ui, text);
-    if (type === "warning") this.#warn(text, text);
+    if (type === "warning") this.#warnOnce(text, text);
     if (type === "view") this.view?.show(text);
     if (type === "working") {
-      this.#working = true;
+      this.#hasWorkingMessage = true;
       this.#ui.setWorkingMessage(text);
     }
   }
 
   runEnded(): void {
-    this.#restore();
+    this.#restoreWorkingMessage();
     this.view?.refresh();
   }
 
-  /** Says that the program is gone. */
-  lost(topic: string, warning: string): void {
-    this.#restore();
-    this.view?.show();
-    this.#warn(topic, warning);
+  programEnded(topic: string, cause: string, warning: string): void {
+    this.#restoreWorkingMessage();
+    this.view?.show(`The pi-metrics program is not running (${cause}).`);
+    this.#warnOnce(topic, warning);
   }
 
-  async openView(ask: (view: object) => boolean): Promise<void> {
+  async openView(requestText: RequestText): Promise<void> {
     const { View } = await import("./view.ts");
     this.view = new View();
-    await this.view.open(this.#ui, ask).finally(() => {
+    try {
+      await this.view.open(this.#ui, requestText);
+    } finally {
       this.view = undefined;
-    });
+    }
   }
 
-  #restore(): void {
-    if (this.#working) this.#ui.setWorkingMessage();
-    this.#working = false;
+  async #loadLine(): Promise<void> {
+    try {
+      const { showLine } = await import("./line.ts");
+      this.#showLine = showLine;
+    } catch {
+      // That file depends on Pi's components. In a Pi that cannot load it, the line stays a plain status.
+    }
+  }
+
+  #restoreWorkingMessage(): void {
+    if (this.#hasWorkingMessage) this.#ui.setWorkingMessage();
+    this.#hasWorkingMessage = false;
   }
 
   /** Warns once for each topic, even if the program is restarted and says it again. */
-  #warn(topic: string, text: string): void {
-    if (!this.#warned.has(topic)) this.#ui.notify(text, "warning");
-    this.#warned.add(topic);
+  #warnOnce(topic: string, text: string): void {
+    if (!this.#warnedTopics.has(topic)) this.#ui.notify(text, "warning");
+    this.#warnedTopics.add(topic);
   }
 }

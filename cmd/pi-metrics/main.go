@@ -19,10 +19,12 @@ import (
 const version = "0.2.1"
 
 func main() {
-	if zone := posixZone(os.Getenv("TZ")); zone != nil {
+	zone := posixZone(os.Getenv("TZ"))
+	if zone != nil {
 		time.Local = zone
 	}
-	debug.SetMemoryLimit(60 << 20) // of the heap, near which it is collected more often
+	// This is no hard limit. Near it, the garbage collector runs more often.
+	debug.SetMemoryLimit(60 << 20)
 	if slices.Equal(os.Args[1:], []string{"serve"}) {
 		serve()
 		return
@@ -39,7 +41,8 @@ func main() {
 		return
 	}
 	status.warn(err.Error())
-	if _, ok := errors.AsType[cli.UsageError](err); ok {
+	_, isUsageError := errors.AsType[cli.UsageError](err)
+	if isUsageError {
 		os.Exit(2)
 	}
 	os.Exit(1)

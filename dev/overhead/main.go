@@ -18,14 +18,13 @@ var parts = map[string]func() error{
 	"delta":  perDelta,
 	"turn":   perTurn,
 	"print":  printMode,
-	"wait":   printModeWaiting,
 	"start":  startUp,
 	"line":   session,
 	"memory": manyRuns,
 }
 
 var (
-	chosen = flag.String("parts", "delta,turn,print,wait,start,line,memory", "what to measure, with commas between")
+	chosen = flag.String("parts", "delta,turn,print,start,line,memory", "what to measure, with commas between")
 	ours   = flag.String("package", pitest.Root(), "the absolute `path` of the built package to measure")
 	scale  = flag.Int("scale", 1, "multiplies the number of pairs")
 )

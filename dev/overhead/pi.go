@@ -34,28 +34,13 @@ func prompt(home *pitest.Home, args ...string) (took time.Duration, err error) {
 	return took, nil
 }
 
-// printMode is timed with a config file too, which the adapter looks into.
+// printMode uses a model that takes a moment, as even the quickest real one does.
 func printMode() error {
-	return withHome(atOnce, func(home *pitest.Home) error {
-		return errors.Join(
-			comparePrompts("pi -p, from start to exit", home),
-			home.WriteJSON("pi-metrics.json", pitest.Object{"format": "{tps}"}),
-			comparePrompts("The same with a config file", home),
-		)
-	})
-}
-
-// printModeWaiting gives the program time to start while Pi waits, as a hosted model does.
-func printModeWaiting() error {
 	quick := fakemodel.InOrder(fakemodel.Say(300*time.Millisecond, 20, 2000).WithInput(1000))
 	return withHome(quick, func(home *pitest.Home) error {
-		return comparePrompts("pi -p on a model that takes 0.3 s", home)
-	})
-}
-
-func comparePrompts(what string, home *pitest.Home) error {
-	return compare(what, 81, time.Millisecond, func(extension string) (time.Duration, error) {
-		return prompt(home, "-e", extension)
+		return compare("pi -p on a model that takes 0.3 s", 81, time.Millisecond, func(extension string) (time.Duration, error) {
+			return prompt(home, "-e", extension)
+		})
 	})
 }
 

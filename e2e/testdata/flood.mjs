@@ -7,12 +7,11 @@ const used = () => {
   const { heapUsed, external } = process.memoryUsage();
   return heapUsed + external;
 };
-const program = new Program({}, ".");
-program.settleRun([]); // which starts the process
+const program = new Program({});
 const before = used();
 let most = 0;
 for (let i = 0; i < 10_000_000; i++) {
-  program.delta(i, "text_delta", 0, 4);
+  program.sendDelta(i, "text_delta", 0, 4);
   if (i % 1_000_000 === 0) {
     await new Promise(setImmediate);
     most = Math.max(most, used() - before);

@@ -159,6 +159,17 @@ func TestIdleProgramLeavesOnlyWithoutAScreen(t *testing.T) {
 	}
 }
 
+func TestProgramThatHangsLeavesAfterPi(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		unblock := make(chan struct{})
+		defer close(unblock)
+		stuck := writerFunc(func([]byte) { <-unblock })
+		hello := toJSON(object{"type": "session_start", "session": object{"ui": true, "agentDir": t.TempDir()}})
+		// If Serve did not return, synctest would report a deadlock.
+		bridge.Serve(strings.NewReader(hello+linesOf(steadyRun)), stuck, "test")
+	})
+}
+
 func linesOf(script string) string {
 	var b strings.Builder
 	for _, s := range parseSteps(script) {
@@ -188,7 +199,7 @@ func FuzzNextRunIsRight(f *testing.F) {
 			t.Skip("reads the disk")
 		}
 		out := serve(dir, before+"\n"+next)
-		if !strings.HasSuffix(out, steadyLine+"\"}\n"+`{"type":"bye"}`+"\n") || strings.Contains(out, "NaN") || strings.Contains(out, "Inf") {
+		if !strings.HasSuffix(out, steadyLine+"\"}\n"+`{"type":"closing"}`+"\n"+`{"type":"bye"}`+"\n") || strings.Contains(out, "NaN") || strings.Contains(out, "Inf") {
 			t.Errorf("got %s", out)
 		}
 	})

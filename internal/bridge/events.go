@@ -1,9 +1,6 @@
 package bridge
 
 import (
-	"math"
-	"time"
-
 	"pi-metrics/internal/cli"
 	"pi-metrics/internal/config"
 	"pi-metrics/internal/format"
@@ -13,7 +10,8 @@ import (
 )
 
 func (s *server) handle(e *event) {
-	if e.Type != "deltas" { // which were held for a while
+	// The adapter holds deltas back for a while, so their time is not the present.
+	if e.Type != "deltas" {
 		s.clock.set(e.at())
 	}
 	switch e.Type {
@@ -24,33 +22,42 @@ func (s *server) handle(e *event) {
 	case "before_agent_start":
 		s.tracker.Prepare(e.FromPrompt)
 	case "agent_start":
-		if s.tracker.Start(e.at()) {
-			s.configure()
+		beganRun := s.tracker.Start(e.at())
+		if beganRun {
+			s.loadConfig()
 		}
 	case "agent_settled":
 		s.settle(e)
 	case "deltas":
-		s.deltas(e)
+		s.addDeltas(e)
 	case "entry":
-		s.entry(e)
+		s.addEntry(e)
+	case "message_end":
+		s.addToRun(e)
+		s.sender.leaveReceipt(e.charge())
 	case "view":
-		s.view(e.View)
+		s.out.send(accepted, "")
+		s.showView(e.View)
 	case "complete":
 		s.out.send(completions, cli.Complete(e.View.Args))
 	default:
-		if note := withinRun[e.Type]; note != nil {
-			if r := s.tracker.At(e.at()); r != nil {
-				note(r, e)
-			}
-		}
-		if e.Type == "message_end" {
-			s.sender.promise(e.charge())
-		}
+		s.addToRun(e)
 	}
 }
 
-// withinRun holds the events that mean nothing outside a run.
-var withinRun = map[string]func(*run.Recording, *event){
+// addToRun handles an event that means nothing outside a run.
+func (s *server) addToRun(e *event) {
+	handler := runHandlers[e.Type]
+	if handler == nil {
+		return
+	}
+	r := s.tracker.At(e.at())
+	if r != nil {
+		handler(r, e)
+	}
+}
+
+var runHandlers = map[string]func(*run.Recording, *event){
 	"turn_start":             func(r *run.Recording, e *event) { r.TurnStart(e.wall()) },
 	"message_start":          withReply((*run.Recording).ReplyStart),
 	"message_end":            withReply((*run.Recording).ReplyEnd),
@@ -69,15 +76,17 @@ var withinRun = map[string]func(*run.Recording, *event){
 	"session_compact_failed": func(r *run.Recording, e *event) { r.CompactionEnd(e.wall()) },
 }
 
-func withReply(note func(*run.Recording, run.Reply)) func(*run.Recording, *event) {
+func withReply(handler func(*run.Recording, run.Reply)) func(*run.Recording, *event) {
 	return func(r *run.Recording, e *event) {
-		if reply, ok := e.reply(); ok {
-			note(r, reply)
+		reply, isReply := e.reply()
+		if isReply {
+			handler(r, reply)
 		}
 	}
 }
 
-func (s *server) configure() {
+// loadConfig is called for each run, so that an edit of the config needs no restart.
+func (s *server) loadConfig() {
 	var faults []string
 	s.config, faults = config.Load(s.session.AgentDir)
 	for _, fault := range faults {
@@ -88,33 +97,44 @@ func (s *server) configure() {
 	if s.session.UI {
 		s.indicator.template = format.Parse(s.config.Working)
 	}
-	s.sender.enable(s.config.OTLP)
+	s.sender.setEnabled(s.config.OTLP)
 }
 
-func (s *server) deltas(e *event) {
-	kind, ok := kinds[e.Kind]
-	for pair := e.Deltas; ok && len(pair) >= 2; pair = pair[2:] {
-		after, size := min(max(0, pair[0]), int64(century/time.Microsecond)), min(max(0, pair[1]), math.MaxInt32)
-		if r := s.tracker.At(e.at() + time.Duration(after)*time.Microsecond); r != nil {
-			r.Delta(kind, e.Block, int32(size))
-		}
+func (s *server) addDeltas(e *event) {
+	kind, isKnown := deltaKinds[e.Kind]
+	if !isKnown {
+		return
 	}
-}
-
-// entry takes what Pi has saved to the session.
-func (s *server) entry(e *event) {
-	r := s.tracker.At(e.at())
-	switch reply, isReply := e.reply(); {
-	case isReply && r != nil:
-		r.ReplySaved(reply)
-	case !isReply && reply.Source != "":
+	for i := range len(e.Deltas) / 2 {
+		at, size := e.delta(i)
+		r := s.tracker.At(at)
 		if r != nil {
-			r.Charge(reply.Charge)
+			r.Delta(kind, e.Block, size)
 		}
-		s.sender.addCharge(reply.Charge)
 	}
 }
 
+// addEntry handles an entry that Pi has saved to the session.
+func (s *server) addEntry(e *event) {
+	r := s.tracker.At(e.at())
+	reply, isReply := e.reply()
+	if isReply {
+		if r != nil {
+			r.ReplySaved(reply)
+		}
+		return
+	}
+	charge := reply.Charge
+	if charge.Source == "" {
+		return
+	}
+	if r != nil {
+		r.Charge(charge)
+	}
+	s.sender.addCharge(charge)
+}
+
+// settle ends the run, as Pi's agent_settled does.
 func (s *server) settle(e *event) {
 	r := s.tracker.Settle(e.at(), e.wall(), e.Aborted)
 	if s.session.UI {
@@ -122,13 +142,15 @@ func (s *server) settle(e *event) {
 		if r != nil {
 			text = s.format.Line(r, s.config.Cost)
 		}
-		s.out.send(line, text) // Pi is waiting, even for none
+		// Pi waits for the line, so it gets an answer even if there is nothing to show.
+		s.out.send(line, text)
 	}
 	if r != nil {
 		s.keep(r)
 	}
 }
 
+// keep gives a finished run to /metrics, the export and the history.
 func (s *server) keep(r *run.Record) {
 	s.last = &sessions.WatchedRun{
 		Session: sessions.Header{ID: s.session.ID, Dir: s.session.Project, Began: s.session.Began, Parent: s.session.Parent},

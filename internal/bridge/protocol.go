@@ -1,7 +1,9 @@
 package bridge
 
 import (
+	"cmp"
 	"encoding/json"
+	"math"
 	"time"
 
 	"pi-metrics/internal/run"
@@ -37,7 +39,7 @@ type event struct {
 	// A session entry without its text: entry, message_start, message_end.
 	Entry json.RawMessage `json:"entry"`
 
-	View question `json:"view"` // view; complete has only its Args
+	View viewRequest `json:"view"` // view; complete has only its Args
 }
 
 type session struct {
@@ -46,6 +48,7 @@ type session struct {
 	File     string `json:"file"` // empty under --no-session
 	Dir      string `json:"dir"`
 	AgentDir string `json:"agentDir"`
+	Cwd      string `json:"cwd"` // Pi's working directory
 	UI       bool   `json:"ui"`
 
 	// From the session's header.
@@ -61,57 +64,79 @@ type output struct {
 
 // The types of output.
 const (
-	ready       = "ready"     // the program runs, and has read its config
-	exporting   = "exporting" // Pi should wait for bye before it exits
-	bye         = "bye"       // Pi need not wait any longer
-	working     = "working"
-	line        = "line" // the answer to each agent_settled, if there is a screen; it may be empty
-	warning     = "warning"
-	view        = "view"
+	ready       = "ready"       // the program runs, and has read its config
+	working     = "working"     // the text of the working indicator
+	line        = "line"        // the answer to each agent_settled, if there is a screen; it may be empty
+	warning     = "warning"     // a text to show once
+	accepted    = "accepted"    // the answer to each view, which shows that the program is not frozen
+	view        = "view"        // the text of /metrics, which may take long and may come several times
 	completions = "completions" // the answer to each complete
+	closing     = "closing"     // the program has handled all of its input, and will exit by itself
+	bye         = "bye"         // the export is done, so Pi need not wait any longer
 )
 
-var kinds = map[string]speed.Kind{"text_delta": speed.Text, "thinking_delta": speed.Thinking, "toolcall_delta": speed.Tool}
+var deltaKinds = map[string]speed.Kind{"text_delta": speed.Text, "thinking_delta": speed.Thinking, "toolcall_delta": speed.Tool}
 
-// century bounds times, so that no sum of two overflows.
-const century = 100 * 365 * 24 * time.Hour
+// maxTime limits the times in events, so that the sum of two cannot overflow.
+const maxTime = 100 * 365 * 24 * time.Hour
 
-func parseEvent(text []byte) (e event, ok bool) {
+// parseEvent returns nil if the text is not an event.
+func parseEvent(text []byte) *event {
+	var e event
 	err := json.Unmarshal(text, &e)
-	return e, err == nil && e.At >= 0 && e.At < float64(century.Milliseconds())
+	hasValidTime := e.At >= 0 && e.At < float64(maxTime.Milliseconds())
+	if err != nil || !hasValidTime {
+		return nil
+	}
+	return &e
 }
 
-func (e *event) at() time.Duration { return time.Duration(e.At*1000+0.5) * time.Microsecond }
+func (e *event) at() time.Duration { return time.Duration(math.Round(e.At*1000)) * time.Microsecond }
 func (e *event) wall() time.Time   { return time.UnixMilli(e.Wall) }
 
-func (e *event) toolCall() run.ToolCall {
-	took := min(max(0, e.DurationMs), float64(century.Milliseconds()))
-	return run.ToolCall{Name: e.Tool, Took: time.Duration(took * float64(time.Millisecond)), Failed: e.Failed}
+// delta returns the time and size of the ith delta in the event.
+func (e *event) delta(i int) (at time.Duration, size int32) {
+	microseconds := clamp(e.Deltas[2*i], 0, maxTime.Microseconds())
+	bytes := clamp(e.Deltas[2*i+1], 0, math.MaxInt32)
+	return e.at() + time.Duration(microseconds)*time.Microsecond, int32(bytes)
 }
 
-// charge reads the entry as an import will, so that both give it the same ID.
-// A count that is not one reads as 0.
+func (e *event) toolCall() run.ToolCall {
+	milliseconds := clamp(e.DurationMs, 0, float64(maxTime.Milliseconds()))
+	return run.ToolCall{Name: e.Tool, Took: time.Duration(milliseconds * float64(time.Millisecond)), Failed: e.Failed}
+}
+
+// charge reads the entry with the parser of session files, so that it has the same ID here and there.
 func (e *event) charge() usage.Charge {
-	c, _ := sessions.ParseEntry(e.Entry)
+	c, _ := sessions.ParseEntry(e.Entry) // A count that is not valid reads as 0, and the rest is still of use.
 	return c
 }
 
+// reply reads the entry as an assistant message, and reports whether it is one.
 func (e *event) reply() (run.Reply, bool) {
 	var entry struct {
 		Message struct {
-			Model, StopReason string
-			Blocks            []string
+			Model, StopReason, ThinkingLevel string
+			Blocks                           []string
 		}
 	}
-	_ = json.Unmarshal(e.Entry, &entry) // the fields that are sound still count
-	r := run.Reply{Charge: e.charge(), Requested: entry.Message.Model, Stop: run.StopOf(entry.Message.StopReason)}
-	for _, block := range entry.Message.Blocks {
+	_ = json.Unmarshal(e.Entry, &entry) // A field of the wrong type stays empty, and the others are still read.
+	message := entry.Message
+	reply := run.Reply{
+		Charge:      e.charge(),
+		Requested:   message.Model,
+		Stop:        run.StopOf(message.StopReason),
+		ThinkingOff: message.ThinkingLevel == "off",
+	}
+	for _, block := range message.Blocks {
 		switch block {
 		case "toolCall":
-			r.Tools++
+			reply.Tools++
 		case "redacted":
-			r.Redacted = true
+			reply.Redacted = true
 		}
 	}
-	return r, r.Source == usage.Response
+	return reply, reply.Source == usage.Response
 }
+
+func clamp[T cmp.Ordered](value, lowest, highest T) T { return min(max(value, lowest), highest) }

@@ -14,21 +14,24 @@ type queue struct {
 // flush adds a job that takes all that has gathered by the time it starts,
 // unless such a job is already waiting.
 func (q *queue) flush(job func()) {
-	if !q.flushing.Swap(true) {
-		q.add(func() {
-			q.flushing.Store(false)
-			job()
-		})
+	alreadyWaiting := q.flushing.Swap(true)
+	if alreadyWaiting {
+		return
 	}
+	q.add(func() {
+		q.flushing.Store(false)
+		job()
+	})
 }
 
 func (q *queue) add(job func()) {
-	before, done := q.last, make(chan struct{})
+	previous := q.last
+	done := make(chan struct{})
 	q.last = done
 	go func() {
 		defer close(done)
-		if before != nil {
-			<-before
+		if previous != nil {
+			<-previous
 		}
 		job()
 	}()

@@ -12,95 +12,109 @@ import (
 )
 
 // A sender exports runs while the config says so.
+//
+// A subagent may export its own usage, which its parent then reports again in a
+// tool's result. So a subagent leaves a receipt for each charge, and the parent
+// exports only the reported usage that has no receipt.
 type sender struct {
 	version string
 	out     *writer
 
-	on       bool
-	exporter *export.Exporter
-	sending  queue // only the jobs of books add to it
-	unsent   atomic.Bool
+	enabled   bool
+	exporter  *export.Exporter
+	hasUnsent atomic.Bool
+	sendQueue queue // Only the jobs of receiptQueue add to it.
 
-	// Receipts have a queue of their own, since a collector may keep the other waiting.
-	receipts   *export.Receipts
-	books      queue
-	mayBeChild bool
-	claims     []usage.Charge // since the last flush
+	receipts      *export.Receipts
+	receiptQueue  queue // It is separate because a slow collector holds up sendQueue.
+	mayBeSubagent bool
+	reported      []usage.Charge // what tools and extensions have reported since the last flush
 }
 
 func newSender(version string, s session, out *writer) *sender {
+	noFileExists := func(string) bool { return false }
 	self := family.Candidate{Handle: family.Handle(s.File), Origin: family.Handle(s.Parent), Began: s.Began}
-	self.Folder = family.Folder(s.File, func(string) bool { return false })
-	return &sender{version: version, out: out, receipts: export.NewReceipts(self), mayBeChild: !s.UI || s.Parent != ""}
+	self.Folder = family.Folder(s.File, noFileExists)
+	return &sender{version: version, out: out, receipts: export.NewReceipts(self), mayBeSubagent: !s.UI || s.Parent != ""}
 }
 
-func (s *sender) enable(on bool) {
-	if on = on && !export.Disabled(); on && s.exporter == nil {
+func (s *sender) setEnabled(configured bool) {
+	wanted := configured && !export.Disabled()
+	if wanted && s.exporter == nil {
 		var err error
-		if s.exporter, err = export.New(context.Background(), s.version); err != nil {
+		s.exporter, err = export.New(context.Background(), s.version)
+		if err != nil {
 			s.warn(err)
-		} else {
-			s.out.send(exporting, "")
 		}
 	}
-	s.on = on && s.exporter != nil
+	s.enabled = wanted && s.exporter != nil
 }
 
-// promise tells any parent of usage that this session will export. The parent may
-// report it before this session's run has ended.
-func (s *sender) promise(c usage.Charge) {
-	if s.on && s.mayBeChild {
-		s.books.add(func() { s.receipts.Leave(c) })
+// leaveReceipt tells any parent that this session will export c. It cannot wait
+// for the run's end, because the parent may report the usage before that.
+func (s *sender) leaveReceipt(c usage.Charge) {
+	if s.enabled && s.mayBeSubagent {
+		s.receiptQueue.add(func() { s.receipts.Leave(c) })
 	}
 }
 
+// addCharge adds usage that is not a response of this session.
 func (s *sender) addCharge(c usage.Charge) {
-	switch s.promise(c); {
-	case s.on && c.Source.Claims():
-		s.claims = append(s.claims, c)
-	case s.on:
-		s.exporter.AddCharge(context.Background(), c)
-		s.unsent.Store(true)
+	if !s.enabled {
+		return
 	}
+	s.leaveReceipt(c)
+	if c.Source.Claims() {
+		s.reported = append(s.reported, c)
+		return
+	}
+	s.exporter.AddCharge(context.Background(), c)
+	s.hasUnsent.Store(true)
 }
 
 func (s *sender) addRun(r *run.Record) {
-	if s.on {
-		s.exporter.AddRun(context.Background(), r)
-		s.unsent.Store(true)
-		s.flush()
-	}
-}
-
-func (s *sender) flush() {
-	if !s.on {
+	if !s.enabled {
 		return
 	}
-	claims := s.claims
-	s.claims = nil
-	s.books.add(func() {
-		for _, c := range s.receipts.Uncovered(claims) {
+	s.exporter.AddRun(context.Background(), r)
+	s.hasUnsent.Store(true)
+	s.flush()
+}
+
+// flush sends all that was added, in the background.
+func (s *sender) flush() {
+	if !s.enabled {
+		return
+	}
+	reported := s.reported
+	s.reported = nil
+	s.receiptQueue.add(func() {
+		for _, c := range s.receipts.Uncovered(reported) {
 			s.exporter.AddCharge(context.Background(), c)
-			s.unsent.Store(true)
+			s.hasUnsent.Store(true)
 		}
-		s.sending.flush(s.send)
+		s.sendQueue.flush(s.send)
 	})
 }
 
 func (s *sender) send() {
-	if !s.unsent.Swap(false) {
+	hadUnsent := s.hasUnsent.Swap(false)
+	if !hadUnsent {
 		return
 	}
-	if err := s.exporter.Send(context.Background()); err != nil {
-		s.unsent.Store(true)
+	err := s.exporter.Send(context.Background())
+	if err != nil {
+		s.hasUnsent.Store(true)
 		s.warn(err)
 	}
 }
 
 // wait returns when all that was flushed has been sent, or ctx is done.
 func (s *sender) wait(ctx context.Context) {
-	if s.books.wait(ctx); ctx.Err() == nil {
-		s.sending.wait(ctx)
+	s.receiptQueue.wait(ctx)
+	// After a timeout a receipt job may still be adding to sendQueue, which is then not safe to use.
+	if ctx.Err() == nil {
+		s.sendQueue.wait(ctx)
 	}
 }
 

@@ -14,7 +14,7 @@ type writer struct {
 	warned map[string]bool
 }
 
-// send ignores errors: the input's end says that Pi has gone.
+// send ignores errors. They mean that Pi has gone, which the end of the input shows too.
 func (w *writer) send(kind, text string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -65,6 +65,9 @@ type Reply struct {
 	Stop      Stop   `json:"stop"`
 	Tools     int    `json:"tools"`
 	Redacted  bool   `json:"-"` // the provider withheld some of the thinking
+
+	// ThinkingOff says that Pi did not ask the model to think. It may have thought all the same.
+	ThinkingOff bool `json:"-"`
 }
 
 // A Turn is one request and its reply.
