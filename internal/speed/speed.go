@@ -1,11 +1,22 @@
 // Package speed finds how fast a model generated its tokens.
 //
 // A provider says how many tokens a response had, and the client sees when
-// each piece of it arrived. The two seldom describe the same stretch of time,
-// so this package picks a window of the stream and counts only the tokens made
-// inside it. Real streams are uneven, so a response only gives evidence, and it
-// is the run that is judged. The package knows no provider by name, has no
-// options and reads no clock. docs/tps.md explains the method.
+// each piece of it, a delta, arrived. The two seldom describe the same stretch
+// of time. So this package picks a window of the stream and counts only the
+// tokens that were made inside it. It knows no provider by name, has no options
+// and reads no clock.
+//
+// Model.Measure in model.go is the place to start reading. The steps are those
+// of docs/tps.md:
+//
+//  1. Correct the input: delay.go and reasoning.go.
+//  2. Count the tokens in the deltas: count.go, with content.go and weights.go.
+//  3. Choose the window: gaps.go and window.go, with pace.go.
+//  4. Place hidden reasoning: hidden.go.
+//  5. Judge the run: judge.go.
+//
+// Three other rates stand beside that one: live.go estimates a response that is
+// still streaming, durations.go needs no stream, and plain.go is the plain rule.
 package speed
 
 import "time"
@@ -44,58 +55,21 @@ type Stream struct {
 	Late time.Duration
 }
 
-// Basis says how far a Rate can be trusted. Greater is better.
-type Basis uint8
-
-// The bases of a Rate.
-const (
-	Absent    Basis = iota
-	Floor           // all tokens over the whole request: the true rate is no lower
-	Estimated       // the run holds too little evidence to promise more
-	Measured        // the run's rate is good to a tenth, and this is part of it
-)
-
-// A Rate is a number of tokens and the time in which they were made.
-type Rate struct {
-	Tokens float64       `json:"tokens"`
-	Time   time.Duration `json:"time"`
-	Basis  Basis         `json:"basis"`
-}
-
-// PerSecond returns tokens per second, or 0 if the rate is absent.
-func (r Rate) PerSecond() float64 {
-	if r.Basis == Absent {
-		return 0
-	}
-	return r.Tokens / r.Time.Seconds()
-}
-
-// Add pools two rates. The sum is as doubtful as the worse of them.
-func (r Rate) Add(o Rate) Rate {
-	switch {
-	case r.Basis == Absent:
-		return o
-	case o.Basis == Absent:
-		return r
-	}
-	return Rate{r.Tokens + o.Tokens, r.Time + o.Time, min(r.Basis, o.Basis)}
-}
-
-// Join adds o to a run's rate, in which only responses on the best basis count.
-func (r Rate) Join(o Rate) Rate {
-	switch {
-	case o.Basis > r.Basis:
-		return o
-	case o.Basis < r.Basis:
-		return r
-	}
-	return r.Add(o)
-}
-
-// floor is the whole-request rate. Generation happens inside the request.
+// floor returns the rate of the whole request. Generation happens inside the
+// request, so the true rate is no lower.
 func (s Stream) floor() Rate {
 	if s.Output <= 0 || s.End <= 0 {
 		return Rate{}
 	}
 	return Rate{float64(s.Output), s.End, Floor}
 }
+
+// floorWithout returns the floor in tokens per second, with stalls left out of the request's time.
+func (s Stream) floorWithout(stalls time.Duration) float64 {
+	return float64(s.Output) / (s.End - stalls).Seconds()
+}
+
+// seconds converts to a Duration, and limits the result so that it cannot overflow.
+func seconds(s float64) time.Duration { return time.Duration(min(s, 1e9) * float64(time.Second)) }
+
+func square(x float64) float64 { return x * x }

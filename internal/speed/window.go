@@ -5,152 +5,121 @@ import (
 	"time"
 )
 
-const (
-	// shortest is the least time from which a rate is worth taking.
-	shortest = 100 * time.Millisecond
-	// together is how far apart a client may see deltas that were sent at once.
-	together = 10 * time.Millisecond
-	// longestBacklog is how long a backlog may keep a client waiting for its next piece.
-	longestBacklog = time.Second
-)
+// minWindow is the least time from which a rate is worth taking.
+const minWindow = 100 * time.Millisecond
 
-// A step is a gap in a stream and the tokens that end it. They were made during
-// the gap, so the two enter a window together or not at all.
-type step struct {
-	time    time.Duration
-	silence time.Duration // the longest part of time with no delta
-	tokens  float64
-	slack   float64 // how many more tokens there may have been
-	nature  nature
+// A window is the gaps of a response in which tokens were generated. The zero value is no window.
+type window struct {
+	tokens     float64
+	time       time.Duration
+	gaps       int
+	stalls     time.Duration // the time that was left out as stalls
+	unverified bool          // its tokens are known only from their size
+
+	// These are standard errors of the window's time, in seconds. Noise cancels
+	// out over the responses of a run, and bias does not.
+	noise, bias float64
 }
 
-// A nature is what else is known of a gap.
-type nature uint8
+func (w window) exists() bool { return w.gaps > 0 }
 
-const (
-	ordinary nature = iota
-	busy            // the model was at work, whatever it sent
-	blind           // there is no telling when the work began, or how much it was
-)
-
-func (s *step) absorb(next step) {
-	s.time += next.time
-	s.silence = max(s.silence, next.silence)
-	s.tokens += next.tokens
-	s.slack += next.slack
-	s.nature = max(s.nature, next.nature)
+func (w window) rate(basis Basis) Rate {
+	if !w.exists() {
+		return Rate{}
+	}
+	return Rate{w.tokens, w.time, basis}
 }
 
-// window sums the steps that were generation. There must be some, and it overwrites them.
-func window(steps []step) Reading {
-	steps = arrivals(steps)
-	pace, noise := paceOf(steps)
-	// Backlogs inflate the pace, so taking some out uncovers others.
+func (w window) perSecond() float64 { return w.rate(Estimated).PerSecond() }
+
+// relativeError returns the standard error of the window's rate, as a share of that rate.
+func (w window) relativeError() float64 {
+	return math.Hypot(w.noise, w.bias) / max(w.time, minWindow).Seconds()
+}
+
+func (w *window) addBias(relativeError float64) { w.bias += relativeError * w.time.Seconds() }
+
+// pool adds another response's window to w.
+func (w *window) pool(other window) {
+	w.tokens += other.tokens
+	w.time += other.time
+	w.gaps += other.gaps
+	w.noise = math.Hypot(w.noise, other.noise)
+	w.bias += other.bias
+}
+
+// chooseWindow returns the best window of s, and the model's fit with what that window shows.
+func (s Stream) chooseWindow(count tokenCount) (window, sizeFit) {
+	if count.hasHidden {
+		return s.placeHiddenReasoning(count)
+	}
+	w := s.window(count.weights, ordinary, 0)
+	// Thinking that comes in chunks with silences between them is a summary, however long it is.
+	mayHoldSummary := w.stalls > 0 && !count.weights.countsDeltas()
+	if mayHoldSummary {
+		return s.placeHiddenReasoning(count)
+	}
+	return w, count.sizes
+}
+
+// window returns the window of s. hiddenTokens are those that were made in its gaps of thinking.
+func (s Stream) window(weights tokenWeights, thinkingRole gapRole, hiddenTokens float64) window {
+	if len(s.Deltas) == 0 {
+		return window{}
+	}
+	gaps := s.gaps(weights, thinkingRole)
+	holdsFraming := false
+	for i, d := range s.Deltas {
+		if d.Call && gaps[i].role != excluded {
+			holdsFraming = true
+		}
+	}
+
+	w := windowOf(gaps)
+	w.tokens += hiddenTokens
+	rate := w.perSecond()
+	if s.Deltas[0].Call {
+		// This call's framing is outside the window, so any error in it moves tokens in or out.
+		w.bias = weights.perCallError / rate
+	}
+	if holdsFraming && !weights.countsDeltas() {
+		// Up to half of a call's framing closes it, and is made after the last delta if there is time.
+		afterLastDelta := max(0, s.End-s.Deltas[len(s.Deltas)-1].At)
+		w.tokens -= min(afterLastDelta.Seconds()*rate, weights.perCall/2, w.tokens/2)
+	}
+	return w
+}
+
+// windowOf sums the gaps that were generation. There must be at least one gap, and the slice is overwritten.
+func windowOf(gaps []gap) window {
+	gaps = mergeSimultaneous(gaps)
+	pace := paceOf(gaps)
+	// Backlogs inflate the pace, so merging some of them uncovers others.
 	for range 2 {
-		steps = withBacklogs(steps, pace)
-		pace, noise = paceOf(steps)
+		gaps = mergeBacklogs(gaps, pace.perSecond)
+		pace = paceOf(gaps)
 	}
 
-	var r Reading
-	for i, s := range steps {
-		idle := s.time - seconds((s.tokens+s.slack)/pace)
-		sure := min(idle, s.silence) - seconds(2*noise)
-		// A server may keep its last tokens, unless they are a call, until a timer fires.
-		stopped := sure > stall && idle > s.time/3 || i == len(steps)-1 && s.slack == 0 && sure > shortest
-		switch {
-		case s.nature == blind:
-		case s.nature == ordinary && stopped:
-			r.idle += idle
-		default:
-			r.tokens += s.tokens
-			r.time += s.time
-			r.gaps++
+	var w window
+	for i, g := range gaps {
+		if g.role == excluded {
+			continue
 		}
+		isLast := i == len(gaps)-1
+		stall := pace.stallIn(g, isLast)
+		if g.role == ordinary && stall > 0 {
+			w.stalls += stall
+			continue
+		}
+		w.tokens += g.tokens
+		w.time += g.time
+		w.gaps++
 	}
-	if r.time < shortest {
-		return Reading{}
+	if w.time < minWindow {
+		return window{}
 	}
-	// A few gaps may be even by chance.
-	chance := r.time.Seconds() / math.Pow(float64(r.gaps), 1.5) / 6
-	r.noise = math.Sqrt(sq(noise) + sq(chance) + sq(together.Seconds()))
-	return r
+	// A few gaps may be even by chance, so they have some noise whatever their jitter is.
+	fewGapsNoise := w.time.Seconds() / math.Pow(float64(w.gaps), 1.5) / 6
+	w.noise = math.Sqrt(square(pace.jitter) + square(fewGapsNoise) + square(arrivalJitter.Seconds()))
+	return w
 }
-
-// arrivals joins the steps that reached the client together.
-func arrivals(steps []step) []step {
-	joined := steps[:0]
-	var since time.Duration
-	for i, s := range steps {
-		if since += s.time; i > 0 && since < together {
-			joined[len(joined)-1].absorb(s)
-		} else {
-			joined, since = append(joined, s), 0
-		}
-	}
-	return joined
-}
-
-// withBacklogs joins to each wait what follows it much faster than it can have
-// been made. A backlog may come in pieces, and well after a lone first delta.
-func withBacklogs(steps []step, pace float64) []step {
-	const tooFast = 2
-	joined := steps[:0]
-	for i := 0; i < len(steps); i++ {
-		s := steps[i]
-		var ahead step
-		for j := i + 1; j < len(steps); j++ {
-			if ahead.absorb(steps[j]); ahead.time > min(s.silence, longestBacklog) {
-				break
-			}
-			if ahead.tokens > tooFast*pace*ahead.time.Seconds() {
-				s.absorb(ahead)
-				ahead, i = step{}, j
-			}
-		}
-		joined = append(joined, s)
-	}
-	return joined
-}
-
-// paceOf returns the tokens per second of the steps that hold no stall, and by
-// how many seconds such a step usually misses that pace.
-func paceOf(steps []step) (pace, noise float64) {
-	longest := usualSilence(steps)
-	var t, n, ttt, ttn, tnn float64
-	for i, s := range steps {
-		// The last step is suspect, but it may be all there is.
-		if s.nature == ordinary && s.silence <= longest && (i < len(steps)-1 || t == 0) {
-			dt := s.time.Seconds()
-			t, n = t+dt, n+s.tokens
-			ttt, ttn, tnn = ttt+dt*dt*dt, ttn+dt*dt*s.tokens, tnn+dt*sq(s.tokens)
-		}
-	}
-	if n == 0 {
-		return 0, 0
-	}
-	pace = n / t
-	return pace, math.Sqrt(max(0, ttt-2*ttn/pace+tnn/sq(pace)) / t)
-}
-
-// usualSilence returns the longest silence that cannot be a stall. It is longer
-// where most silences are long, as a slow model's or a proxy's are.
-func usualSilence(steps []step) time.Duration {
-	for limit := stall; ; limit *= 2 {
-		var votes time.Duration
-		for _, s := range steps[1:] {
-			if s.silence > limit {
-				votes -= shortest
-			} else {
-				votes += min(s.time, shortest)
-			}
-		}
-		if votes >= 0 {
-			return limit
-		}
-	}
-}
-
-// seconds stops at an age, which a Duration can hold.
-func seconds(s float64) time.Duration { return time.Duration(min(s, 1e9) * float64(time.Second)) }
-
-func sq(x float64) float64 { return x * x }
