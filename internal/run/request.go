@@ -8,44 +8,54 @@ import (
 	"pi-metrics/internal/usage"
 )
 
-// A request is the raw material of a Turn.
+// A request is what was seen of one request to the model. It becomes a Turn.
 type request struct {
 	began, ended time.Duration
 	wall         time.Time // at began
 	model        string
 	doing        Activity // empty until a block begins
 
-	deltas         []speed.Delta
-	bytes          int64
-	block, calls   int           // the content block of the last delta, and the tool calls that had any
-	opened, closed time.Duration // the bounds of the thinking
-	thought        bool
+	deltas    []speed.Delta
+	bytes     int64
+	lastBlock int // the index of the content block of the last delta
+	calls     int // the tool calls that had any delta
 
-	index int         // of its turn
-	known speed.Model // what was known of the model before this request
+	thought                        bool
+	thinkingOpened, thinkingClosed time.Duration // since began
+
+	// A later extension may replace the reply. These let it be measured again.
+	turnIndex   int
+	modelBefore speed.Model
 }
 
 // Open notes that a content block began, which it may do with no delta to follow.
 func (r *Recording) Open(kind speed.Kind) {
-	if q := r.request; q != nil {
-		if kind == speed.Thinking && !q.thought {
-			q.opened = r.now() - q.began
-		}
-		q.enter(kind)
+	q := r.request
+	if q == nil {
+		return
 	}
+	if kind == speed.Thinking && !q.thought {
+		q.thinkingOpened = r.now() - q.began
+	}
+	q.enter(kind)
 }
 
 // Shut notes that a content block ended.
 func (r *Recording) Shut(kind speed.Kind) {
-	// The thinking that leads a response may be in several blocks.
-	if q := r.request; q != nil && kind == speed.Thinking && q.doing == Thinking {
-		q.closed = r.now() - q.began
+	q := r.request
+	// The thinking that leads a response may be in several blocks, so a later end replaces an earlier one.
+	endsThinking := q != nil && kind == speed.Thinking && q.doing == Thinking
+	if endsThinking {
+		q.thinkingClosed = r.now() - q.began
 	}
 }
 
 func (q *request) enter(kind speed.Kind) {
-	if q.doing = Writing; kind == speed.Thinking {
-		q.doing, q.thought = Thinking, true
+	if kind == speed.Thinking {
+		q.doing = Thinking
+		q.thought = true
+	} else {
+		q.doing = Writing
 	}
 }
 
@@ -56,15 +66,18 @@ func (r *Recording) Delta(kind speed.Kind, block int, size int32) {
 		return
 	}
 	d := speed.Delta{At: r.now() - q.began, Size: size, Kind: kind}
-	if kind == speed.Tool && (len(q.deltas) == 0 || block > q.block) {
+	beginsBlock := len(q.deltas) == 0 || block > q.lastBlock
+	if kind == speed.Tool && beginsBlock {
 		d.Call = true
 		q.calls++
 	}
 	q.deltas = append(q.deltas, d)
-	q.block, q.bytes = max(q.block, block), q.bytes+int64(size)
+	q.lastBlock = max(q.lastBlock, block)
+	q.bytes += int64(size)
 	q.enter(kind)
 	if !r.record.Streamed {
-		r.record.Streamed, r.record.TTFT = true, d.At
+		r.record.Streamed = true
+		r.record.TTFT = d.At
 	}
 }
 
@@ -78,52 +91,77 @@ func (r *Recording) model(q *request) *speed.Model {
 
 // close notes that q has been answered.
 func (r *Recording) close(q *request, reply Reply) {
-	q.ended, q.model = r.now(), usage.ModelKey(reply.Provider, reply.Requested)
-	q.index, q.known = len(r.readings), *r.model(q)
+	q.ended = r.now()
+	q.model = usage.ModelKey(reply.Provider, reply.Requested)
+	q.turnIndex = len(r.readings)
+	q.modelBefore = *r.model(q)
 	r.readings = append(r.readings, speed.Reading{})
 }
 
-// turn may be called again for the last request, if its reply was replaced.
-// The turn's rate is left for judge to give.
+// turn returns the turn of q, without its rate, which judge gives later.
+// It is called again for the last request if its reply was replaced.
 func (r *Recording) turn(q *request, reply Reply) Turn {
-	stream := speed.Stream{
-		Deltas: q.deltas, Opened: q.opened, Closed: q.closed, End: q.ended - q.began,
-		Output: reply.Output, Reasoning: reply.Reasoning,
-		Withheld: reply.Tools > q.calls || reply.Redacted && reply.Reasoning == 0,
-	}
-	t := Turn{Reply: reply, Streamed: len(q.deltas) > 0, Thought: q.thought, Plain: speed.Plain(stream)}
-
-	stream = q.asPiTimedIt(stream, reply)
-	if t.Duration = stream.End; t.Streamed {
+	asSeen := q.stream(reply)
+	stream := q.withPisTiming(asSeen, reply)
+	t := Turn{Reply: reply, Duration: stream.End, Streamed: len(q.deltas) > 0, Thought: q.thought, Plain: speed.Plain(asSeen)}
+	if t.Streamed {
 		t.TTFT = stream.Deltas[0].At
 	}
+
+	// Forget what an earlier version of this reply showed.
 	model := r.model(q)
-	*model, r.readings[q.index] = q.known, speed.Reading{}
+	*model = q.modelBefore
+	r.readings[q.turnIndex] = speed.Reading{}
+
 	if reply.Stop == Completed {
-		r.readings[q.index] = model.Measure(stream)
+		r.readings[q.turnIndex] = model.Measure(stream)
 	} else {
 		// A response that was cut short may keep the count that it began with.
-		const largestTokens = 8 // bytes, on average
-		t.Stale = reply.Output > 0 && reply.Output < q.bytes/largestTokens
+		const maxBytesPerToken = 8
+		t.Stale = reply.Output > 0 && reply.Output < q.bytes/maxBytesPerToken
 	}
 	return t
 }
 
-// asPiTimedIt corrects a stream by Pi's own timing of the request, which is out
-// of reach of other extensions. They can hold up both the request and its events.
-func (q *request) asPiTimedIt(s speed.Stream, reply Reply) speed.Stream {
-	const usualSetUp = 250 * time.Millisecond
+func (q *request) stream(reply Reply) speed.Stream {
+	hasUnstreamedCall := reply.Tools > q.calls
+	hasUncountedThinking := reply.Redacted && reply.Reasoning == 0
+	return speed.Stream{
+		Deltas:    q.deltas,
+		End:       q.ended - q.began,
+		Output:    reply.Output,
+		Reasoning: reply.Reasoning,
+		Withheld:  hasUnstreamedCall || hasUncountedThinking,
+		Opened:    q.thinkingOpened,
+		Closed:    q.thinkingClosed,
+	}
+}
+
+// withPisTiming corrects a stream by Pi's own timing of the request. Other
+// extensions can hold up both the request and its events, but not that timing.
+func (q *request) withPisTiming(s speed.Stream, reply Reply) speed.Stream {
 	sent := reply.At.Sub(q.wall)
-	if reply.Took <= 0 || sent < 0 || sent >= s.End || len(s.Deltas) > 0 && sent >= s.Deltas[0].At {
+	firstResponse := s.End
+	if len(s.Deltas) > 0 {
+		firstResponse = s.Deltas[0].At
+	}
+	isPlausible := reply.Took > 0 && sent >= 0 && sent < firstResponse
+	if !isPlausible {
 		return s
 	}
 	s.Late = s.End - sent - reply.Took
-	if sent > usualSetUp {
-		s.End, s.Deltas = s.End-sent, slices.Clone(s.Deltas)
-		s.Opened, s.Closed = max(0, s.Opened-sent), max(0, s.Closed-sent)
-		for i := range s.Deltas {
-			s.Deltas[i].At -= sent
-		}
+
+	// Pi always takes a moment to send a request, and that counts as part of the wait.
+	const usualSetUp = 250 * time.Millisecond
+	if sent <= usualSetUp {
+		return s
+	}
+	s.End -= sent
+	s.Opened = max(0, s.Opened-sent)
+	s.Closed = max(0, s.Closed-sent)
+	s.Deltas = slices.Clone(s.Deltas)
+	for i := range s.Deltas {
+		s.Deltas[i].At -= sent
 	}
 	return s
 }
