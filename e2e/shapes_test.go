@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pi-metrics/internal/testkit/fakemodel"
 	"pi-metrics/internal/testkit/pitest"
@@ -67,4 +68,19 @@ func TestShapes(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The English reply shows one token to a delta, which must not be assumed of the Japanese.
+func TestJapaneseFromAVocabularyThatSplitsCharacters(t *testing.T) {
+	japanese := fakemodel.After(3*time.Second, 30)
+	for _, piece := range synth.Pieces("japanese") {
+		japanese = japanese.WriteDelta(piece.Text, piece.Tokens)
+	}
+	w := newWorld(t, plain, japanese)
+	w.open("--thinking", "off")
+	w.nextRunIsRight(1)
+	w.enter("in Japanese")
+	tps := w.line(2).tps
+	t.Log(tps)
+	w.near("TPS", tps, 30, 1.5)
 }

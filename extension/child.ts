@@ -24,6 +24,17 @@ interface Batch {
   kind: string;
   block: number;
   deltas: number[];
+  /** This many of the deltas hold a character outside ASCII. Such a character may be several tokens. */
+  nonAscii: number;
+}
+
+/** All that is known of a delta outside Pi. */
+export interface Delta {
+  at: number;
+  kind: string;
+  block: number;
+  size: number;
+  isAscii: boolean;
 }
 
 const PACKAGE_DIR = join(import.meta.dirname, "..");
@@ -78,18 +89,20 @@ export class Child {
     this.#queue(event);
   }
 
-  sendDelta(at: number, kind: string, block: number, size: number): void {
+  sendDelta({ at, kind, block, size, isAscii }: Delta): void {
+    const nonAscii = isAscii ? 0 : 1;
     const batch = this.#batch;
     const continuesBlock = batch?.kind === kind && batch.block === block;
     if (!continuesBlock) {
       // The first delta goes alone and soon, because it may change what the working indicator shows.
-      this.send({ type: "deltas", at, kind, block, deltas: [0, size] });
-      this.#batch = { type: "deltas", at, kind, block, deltas: [] };
+      this.send({ type: "deltas", at, kind, block, deltas: [0, size], nonAscii });
+      this.#batch = { type: "deltas", at, kind, block, deltas: [], nonAscii: 0 };
       return;
     }
     if (batch.deltas.length === 0) batch.at = at;
     const elapsedMs = at - batch.at;
     batch.deltas.push(Math.round(elapsedMs * 1000), size);
+    batch.nonAscii += nonAscii;
     const isFull = elapsedMs >= MAX_BATCH_MS || batch.deltas.length >= MAX_BATCH_NUMBERS;
     if (isFull) {
       this.#queueBatch();
@@ -158,6 +171,7 @@ export class Child {
     if (!this.#batch?.deltas.length) return;
     this.#queue(this.#batch);
     this.#batch.deltas = [];
+    this.#batch.nonAscii = 0;
   }
 
   #queue(event: object): void {

@@ -65,7 +65,10 @@ export default function (pi: ExtensionAPI): void {
     if (!("delta" in update)) {
       program?.send(stamped(update.type));
     } else if (update.delta) {
-      program?.sendDelta(performance.now(), update.type, update.contentIndex, Buffer.byteLength(update.delta));
+      const at = performance.now();
+      const size = Buffer.byteLength(update.delta);
+      const isAscii = size === update.delta.length;
+      program?.sendDelta({ at, kind: update.type, block: update.contentIndex, size, isAscii });
     }
   });
   pi.on("message_end", ({ type, message }) => {

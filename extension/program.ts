@@ -2,7 +2,7 @@
 
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { Child, cannotStartWarning, ignoreErrors, type Output } from "./child.ts";
+import { Child, cannotStartWarning, type Delta, ignoreErrors, type Output } from "./child.ts";
 import type { Screen } from "./screen.ts";
 
 const MAX_FAILED_STARTS = 3;
@@ -39,8 +39,8 @@ export class Program {
     this.#child.flush();
   }
 
-  sendDelta(at: number, kind: string, block: number, size: number): void {
-    this.#child.sendDelta(at, kind, block, size);
+  sendDelta(delta: Delta): void {
+    this.#child.sendDelta(delta);
   }
 
   /** Replaces a process that is gone or late. That is never done in a run, of which the new one would see only a part. */

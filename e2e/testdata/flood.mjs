@@ -11,7 +11,7 @@ const program = new Program({});
 const before = used();
 let most = 0;
 for (let i = 0; i < 10_000_000; i++) {
-  program.sendDelta(i, "text_delta", 0, 4);
+  program.sendDelta({ at: i, kind: "text_delta", block: 0, size: 4, isAscii: true });
   if (i % 1_000_000 === 0) {
     await new Promise(setImmediate);
     most = Math.max(most, used() - before);

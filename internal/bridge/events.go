@@ -105,13 +105,16 @@ func (s *server) addDeltas(e *event) {
 	if !isKnown {
 		return
 	}
-	for i := range len(e.Deltas) / 2 {
-		at, size := e.delta(i)
-		r := s.tracker.At(at)
-		if r != nil {
-			r.Delta(kind, e.Block, size)
-		}
+	r := s.tracker.At(e.at())
+	if r == nil {
+		return
 	}
+	count := len(e.Deltas) / 2
+	for i := range count {
+		at, size := e.delta(i)
+		s.tracker.At(at).Delta(kind, e.Block, size)
+	}
+	r.NonASCII(clamp(e.NonASCII, 0, count))
 }
 
 // addEntry handles an entry that Pi has saved to the session.

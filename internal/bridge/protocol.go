@@ -26,9 +26,10 @@ type event struct {
 	Aborted    bool `json:"aborted"`    // agent_settled
 
 	// deltas: pairs of microseconds since At and a size in bytes.
-	Kind   string  `json:"kind"`
-	Block  int     `json:"block"`
-	Deltas []int64 `json:"deltas"`
+	Kind     string  `json:"kind"`
+	Block    int     `json:"block"`
+	Deltas   []int64 `json:"deltas"`
+	NonASCII int     `json:"nonAscii"` // how many of them hold a character outside ASCII
 
 	// tool_execution_start has the call's id, and tool_execution_end all four.
 	Call       string  `json:"call"`

@@ -14,7 +14,7 @@ import (
 // protocol, or one of these shorthands:
 //
 //	prompt               input, before_agent_start, agent_start and turn_start
-//	text|thinking|tool   count deltas of size bytes, every so many milliseconds
+//	text|thinking|tool   count deltas of size bytes, every so many milliseconds; with nonAscii=1, of Japanese or the like
 //	reply                an assistant's message_end; counts and cost are its usage
 //	saved                the same, as the entry that Pi saved
 //	config               rewrites pi-metrics.json with the rest of the line
@@ -58,7 +58,7 @@ func parseSteps(script string) []step {
 			kind := strings.Replace(name, "tool", "toolcall", 1) + "_delta"
 			for i := range int(number(args, "count", 1)) {
 				send(at+float64(i)*number(args, "every", 0), "deltas",
-					object{"kind": kind, "block": args["block"], "deltas": []any{0, number(args, "size", 4)}})
+					object{"kind": kind, "block": args["block"], "deltas": []any{0, number(args, "size", 4)}, "nonAscii": args["nonAscii"]})
 			}
 		case "reply":
 			send(at, "message_end", replyOf(at, args))

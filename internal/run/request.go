@@ -17,6 +17,7 @@ type request struct {
 
 	deltas    []speed.Delta
 	bytes     int64
+	nonASCII  int // the deltas with a character outside ASCII
 	lastBlock int // the index of the content block of the last delta
 	calls     int // the tool calls that had any delta
 
@@ -81,6 +82,13 @@ func (r *Recording) Delta(kind speed.Kind, block int, size int32) {
 	}
 }
 
+// NonASCII notes that n more of the request's deltas held a character outside ASCII.
+func (r *Recording) NonASCII(n int) {
+	if r.request != nil {
+		r.request.nonASCII += n
+	}
+}
+
 // model returns what the Pi session has shown of the model that q asked.
 func (r *Recording) model(q *request) *speed.Model {
 	if r.models[q.model] == nil {
@@ -134,6 +142,9 @@ func (q *request) stream(reply Reply) speed.Stream {
 		Withheld:  hasUnstreamedCall || hasUncountedThinking,
 		Opened:    q.thinkingOpened,
 		Closed:    q.thinkingClosed,
+
+		ThinkingOff: reply.ThinkingOff,
+		NonASCII:    q.nonASCII,
 	}
 }
 

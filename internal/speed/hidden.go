@@ -21,11 +21,15 @@ func (s Stream) placeHiddenReasoning(count tokenCount) (window, sizeFit) {
 	switch {
 	case s.Opened > 0 || s.streamedThinking():
 		whole = bounded.window(count.weights, included, s.hiddenTokens(count.weights, hasTrueBounds))
+		whole.addBias(stallError(whole, answer))
 	case count.unverified && !s.Withheld:
 		// Nothing shows any thinking, so the text may just have more tokens to the byte than usual.
 		all, output := s.allContent(), float64(s.Output)
 		sizes = sizes.with(all, output)
 		whole = s.window(sizes.weights().scaledTo(all, output), ordinary, 0)
+		if count.mayHideReasoning && whole.exists() {
+			whole.addBias(s.unseenReasoningError(count.weights))
+		}
 	}
 
 	ratio := whole.perSecond() / max(answer.perSecond(), floor)
@@ -34,6 +38,27 @@ func (s Stream) placeHiddenReasoning(count tokenCount) (window, sizeFit) {
 		return whole, sizes
 	}
 	return answer, count.sizes
+}
+
+// stallError returns the relative error of the whole stream's window if it is so
+// much slower than the answer that a silence in the thinking was probably a stall.
+func stallError(whole, answer window) float64 {
+	// Code comes up to twice as fast as the prose of thinking.
+	const usualSpread = 2
+	slowestCredible := answer.perSecond() / (usualSpread * (1 + 2*answer.relativeError()))
+	if whole.perSecond() >= slowestCredible {
+		return 0
+	}
+	return 1 - whole.perSecond()/answer.perSecond()
+}
+
+// unseenReasoningError returns the relative error of taking a surplus for dense
+// text. It could be reasoning instead, as far as that fits into the wait for the first delta.
+func (s Stream) unseenReasoningError(usual tokenWeights) float64 {
+	surplusShare := 1 - usual.tokensIn(s.allContent())/float64(s.Output)
+	waitShare := s.Deltas[0].At.Seconds() / s.End.Seconds()
+	// The largest possible error is taken as two standard errors.
+	return min(surplusShare, waitShare) / 2
 }
 
 // agreeingRatios returns the range of the whole stream's rate over the answer's in which the two agree.

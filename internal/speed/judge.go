@@ -33,13 +33,41 @@ func windowsAreEnough(readings []Reading) bool {
 	var otherFloors Rate
 	for _, r := range readings {
 		if r.window.exists() && !r.window.unverified {
-			verified.pool(r.window)
+			verified.pool(r.judgedWindow())
 		} else {
 			otherFloors = otherFloors.Add(r.floor)
 		}
 	}
 	isPrecise := verified.relativeError() <= maxRelativeError
 	return isPrecise && verified.rate(Measured).represents(otherFloors)
+}
+
+// judgedWindow returns the window, with the errors that depend on all that the model has shown by now.
+func (r Reading) judgedWindow() window {
+	w := r.window
+	if !r.model.expectsSingleTokens(r.script) {
+		w.addBias(r.openError)
+	}
+	if r.outrunsDurations() {
+		w.addBias(1 - r.model.durationFit.PerSecond/w.perSecond())
+	}
+	return w
+}
+
+// outrunsDurations reports whether the window is far faster than the model's rate from
+// durations. A gateway that holds each reply back and then replays it evenly has that effect.
+func (r Reading) outrunsDurations() bool {
+	// One response may well be twice as fast as the model's average, as code is against prose.
+	const usualSpread = 2
+	fit := r.model.durationFit
+	fastestCredible := fit.PerSecond * (usualSpread + 2*fit.Doubt + 2*r.window.relativeError())
+	return isUseful(fit) && r.window.perSecond() > fastestCredible
+}
+
+// isUseful reports whether a fit exists and is likely to be better than the floor.
+func isUseful(fit Fit) bool {
+	const maxError = 0.25
+	return fit.PerSecond > 0 && fit.Doubt <= maxError
 }
 
 // windowsMissTooMuch reports whether the run has windows, but they cannot stand for the responses that have none.
@@ -73,10 +101,8 @@ func (r Reading) rateWithoutWindow(needsFloor bool) Rate {
 	if rate.Basis == Absent {
 		return rate
 	}
-	// A fit that is any worse is no better than the floor.
-	const maxFitError = 0.25
 	fit := r.model.durationFit
-	hasUsefulFit := fit.PerSecond > 0 && fit.Doubt <= maxFitError
+	hasUsefulFit := isUseful(fit)
 	if hasUsefulFit {
 		rate.Time = min(rate.Time, seconds(rate.Tokens/fit.PerSecond))
 	}

@@ -8,7 +8,7 @@ func (m *Model) Live(deltas []Delta) Rate {
 	const maxDeltas = 2048
 	s := Stream{Deltas: deltas[max(0, len(deltas)-maxDeltas):]}
 	weights := m.sizes.weights()
-	if m.looksLikeSingleTokens(s.allContent()) {
+	if m.hasSmallDeltas(s.allContent()) {
 		weights = tokenWeights{perDelta: 1}
 	}
 	// Thinking may be only a summary, so the answer is the better guide once there is enough of it.

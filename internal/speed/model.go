@@ -4,9 +4,13 @@ import "time"
 
 // A Model is what one model's responses have shown. The zero value knows nothing.
 type Model struct {
-	sizes                sizeFit
-	sendsSingleTokens    bool // its deltas hold one token each
-	countsReasoningApart bool // its output count leaves reasoning out
+	sizes             sizeFit
+	sendsSingleTokens [scripts]bool    // a response had one token in each delta
+	provenDensity     [scripts]float64 // the tokens in each small delta of a response that had to be dense
+
+	countsReasoning      bool // a response had a count of its reasoning
+	countsReasoningApart bool // that count is not part of the output count
+	hidesReasoning       bool // a response had reasoning that was neither streamed nor counted
 
 	samples     []Sample
 	durationFit Fit // of the samples
@@ -17,6 +21,11 @@ type Reading struct {
 	window window
 	floor  Rate
 	model  *Model
+
+	// openError is the window's relative error if its deltas are dense. It no
+	// longer counts once the model gives reason to expect single tokens in that script.
+	openError float64
+	script    script
 }
 
 // minShareOfFloor is how far below the floor a window's rate may be by chance.
@@ -32,11 +41,14 @@ func (m *Model) Measure(s Stream) Reading {
 	s, countError := m.correctCounts(s)
 	m.learnDuration(s)
 
-	w, sizes := s.chooseWindow(m.countTokens(s))
+	count := m.countTokens(s)
+	w, sizes := s.chooseWindow(count)
 	isTooSlow := w.perSecond() < s.floorWithout(w.stalls)*minShareOfFloor
-	if isTooSlow && !m.sendsSingleTokens {
-		// The deltas may be small and still hold several tokens each.
-		w, sizes = s.chooseWindow(m.countBySize(s))
+	if isTooSlow && !m.sendsSingleTokens[s.script()] {
+		// There was no time for the surplus to be reasoning, so the deltas hold more than they were taken to.
+		count = m.countBySize(s)
+		count.mayHideReasoning = false
+		w, sizes = s.chooseWindow(count)
 	}
 	if countError == 0 {
 		m.sizes = sizes
@@ -47,8 +59,8 @@ func (m *Model) Measure(s Stream) Reading {
 	if isBelowFloor || s.wasHeldBack(w) {
 		w = window{}
 	}
-	w.addBias(delayError + countError)
-	return Reading{window: w, floor: floor, model: m}
+	w.addBias(delayError + countError + count.relativeError)
+	return Reading{window: w, floor: floor, model: m, openError: count.openError, script: s.script()}
 }
 
 func (m *Model) learnDuration(s Stream) {

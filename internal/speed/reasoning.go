@@ -5,6 +5,10 @@ package speed
 // was streamed in full. If it stays unclear whether Output includes the
 // reasoning, relativeError says how far off Output may be.
 func (m *Model) correctCounts(s Stream) (corrected Stream, relativeError float64) {
+	if s.Reasoning > 0 {
+		s.reasoningWasCounted = true
+		m.countsReasoning = true
+	}
 	answer := s.answerContent()
 	reasoningExceedsOutput := s.Reasoning > s.Output && answer.deltas > 0
 	if reasoningExceedsOutput {
@@ -35,7 +39,7 @@ func (m *Model) correctCounts(s Stream) (corrected Stream, relativeError float64
 // estimateAnswer returns how many tokens the answer's deltas seem to hold. count is the fewest that the provider may have meant.
 func (m *Model) estimateAnswer(answer content, count float64) float64 {
 	hasDeltaForEachToken := answer.deltas > count*(1-tolerance/2)
-	if hasDeltaForEachToken || m.looksLikeSingleTokens(answer) {
+	if hasDeltaForEachToken || m.hasSmallDeltas(answer) {
 		return answer.deltas
 	}
 	return m.sizes.weights().tokensIn(answer)

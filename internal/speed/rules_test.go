@@ -56,6 +56,11 @@ func withheld(s speed.Stream) speed.Stream {
 	return s
 }
 
+func thinkingOff(s speed.Stream) speed.Stream {
+	s.ThinkingOff = true
+	return s
+}
+
 func rateOn(m *speed.Model, run ...speed.Stream) (sum speed.Rate) {
 	var readings []speed.Reading
 	for _, s := range run {
@@ -146,7 +151,18 @@ func TestRules(t *testing.T) {
 		"nor does one that seems early":                           {run: run{late(-500, wholes[0])}, want: 20, marked: true},
 		"one that was a little late changes little":               {run: run{late(20, stream(200, text(1000, 5, 400, 152)))}, want: 100},
 		"a model's dense text is learned": {
-			before: run{stream(1000, text(500, 100, 100, 20))}, run: run{stream(200, text(5000, 20, 100, 20))}, want: 100,
+			before: slices.Repeat(run{stream(1000, text(500, 100, 100, 20))}, 3), run: run{stream(200, text(5000, 20, 100, 20))}, want: 100,
+		},
+		"chunks with too many tokens for their size may follow hidden reasoning": {
+			run: run{stream(520, text(3000, 40, 100, 38))}, want: 130, marked: true,
+		},
+		"but not with thinking off":  {run: run{thinkingOff(stream(520, text(3000, 40, 100, 38)))}, want: 130},
+		"nor after too short a wait": {run: run{stream(520, text(200, 40, 100, 38))}, want: 130},
+		"a replay is far faster than the model's durations": {
+			before: wholes, run: run{stream(800, text(8000, 800, 2, 4))}, want: 500, marked: true,
+		},
+		"thinking far slower than the answer may have stalled": {
+			run: run{reasoned(400, bounded(1000, 21_000, stream(800, text(21_100, 40, 100, 38))))}, want: 800 / 24.0, marked: true,
 		},
 		"a call's closing takes time too": {
 			before: run{chunks}, run: run{lasting(3180, stream(225, text(1000, 10, 100, 38), call(2180, 9, 100, 38)))}, want: 100,

@@ -11,6 +11,7 @@
 //
 //  1. Correct the input: delay.go and reasoning.go.
 //  2. Count the tokens in the deltas: count.go, with content.go and weights.go.
+//     Where small deltas are fewer than the tokens, surplus.go and density.go find out why.
 //  3. Choose the window: gaps.go and window.go, with pace.go.
 //  4. Place hidden reasoning: hidden.go.
 //  5. Judge the run: judge.go.
@@ -53,6 +54,14 @@ type Stream struct {
 
 	// Late is how long after the response's true end the client came to it.
 	Late time.Duration
+
+	// ThinkingOff says that the client did not ask for thinking. The model may have thought all the same.
+	ThinkingOff bool
+	// NonASCII is how many of the deltas hold a character outside ASCII.
+	NonASCII int
+
+	// reasoningWasCounted is set by correctCounts, which may then clear Reasoning.
+	reasoningWasCounted bool
 }
 
 // floor returns the rate of the whole request. Generation happens inside the

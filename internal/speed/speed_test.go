@@ -16,30 +16,38 @@ import (
 
 func TestAccuracy(t *testing.T) {
 	// The most mean error and the most figures with ≈, in percent, where either is above the usual.
+	// Thinking is on and the model is new, so text with many tokens to the byte is marked.
 	type limit struct {
 		miss   float64
 		marked int
 	}
 	usual := limit{0.6, 3}
 	limits := map[string]limit{
-		"claude-coding":       {2, 5},
-		"claude-counted":      {1.9, 10},
-		"claude-omitted":      {0.8, 3},
-		"claude-held-calls":   {2.8, 4},
-		"gpt-gateway":         {1.1, 7},
-		"deepseek-gateway":    {2.5, 3},
-		"gemini-calls":        {3.9, 100},
-		"few-large-chunks":    {1.4, 8},
-		"dense-text":          {1, 5},
-		"large-first-chunk":   {1, 3},
-		"buffering-proxy":     {1.5, 7},
-		"late-usage":          {0.7, 3},
-		"short-tool-calls":    {2.5, 52},
-		"mixture":             {3.8, 18},
-		"summarized-no-count": {7.7, 54},
-		"hidden-no-count":     {6.6, 61},
-		"lone-tool-call":      {8.4, 61},
-		"all-at-once":         {21.8, 100},
+		"claude-coding":        {2, 5},
+		"claude-counted":       {1.9, 10},
+		"claude-omitted":       {0.8, 3},
+		"claude-held-calls":    {2.8, 4},
+		"gpt-gateway":          {1.1, 12},
+		"deepseek-gateway":     {2.5, 3},
+		"gemini-calls":         {3.9, 100},
+		"few-large-chunks":     {1.4, 20},
+		"dense-text":           {1, 42},
+		"large-first-chunk":    {1, 8},
+		"buffering-proxy":      {1.5, 12},
+		"late-usage":           {0.7, 8},
+		"short-tool-calls":     {2.5, 60},
+		"mixture":              {3.8, 29},
+		"gemini-answer":        {0.6, 9},
+		"steady":               {0.6, 8},
+		"very-fast":            {0.6, 9},
+		"server-pause":         {0.6, 10},
+		"slow-catch-up":        {0.6, 11},
+		"text-then-tool-calls": {0.6, 44},
+		"buffered-tool-call":   {0.6, 47},
+		"summarized-no-count":  {7.7, 54},
+		"hidden-no-count":      {6.6, 61},
+		"lone-tool-call":       {8.4, 92},
+		"all-at-once":          {21.8, 100},
 	}
 	var all synth.Score
 	for _, shape := range synth.Shapes {
@@ -94,6 +102,7 @@ func anyStream(t *rapid.T) speed.Stream {
 	sometimes := rapid.OneOf(rapid.Just[int64](0), rapid.Int64Range(0, int64(s.End)))
 	s.Opened, s.Closed = time.Duration(sometimes.Draw(t, "opened")), time.Duration(sometimes.Draw(t, "closed"))
 	s.Late, s.Withheld = time.Duration(sometimes.Draw(t, "late")), rapid.Bool().Draw(t, "withheld")
+	s.ThinkingOff, s.NonASCII = rapid.Bool().Draw(t, "off"), rapid.IntRange(0, len(s.Deltas)).Draw(t, "non-ASCII")
 	s.Output, s.Reasoning = rapid.Int64Range(1, 3000).Draw(t, "output"), rapid.Int64Range(0, 3000).Draw(t, "reasoning")
 	return s
 }

@@ -94,6 +94,14 @@ func (r Reply) opens(i int) bool {
 // Write adds text.
 func (r Reply) Write(text string) Reply { return r.add(speed.Text, "", text) }
 
+// WriteDelta adds one delta of text, which holds the given number of tokens.
+func (r Reply) WriteDelta(text string, tokens int) Reply {
+	r.End += time.Duration(tokens) * r.step
+	r.Usage.Output += int64(tokens)
+	r.Chunks = append(slices.Clone(r.Chunks), Chunk{At: r.End, Kind: speed.Text, Text: text})
+	return r
+}
+
 // Call adds a tool call. Its framing is counted and takes time, but is not streamed.
 func (r Reply) Call(tool, arguments string) Reply {
 	const framing = 20
