@@ -148,7 +148,8 @@ func TestDenseDeltasAndHiddenReasoning(t *testing.T) {
 			before: run{long.writing(wholeCharacters)}, run: run{long.hiding(50).writing(wholeCharacters)}, want: right,
 		},
 		"a wait that is too short for reasoning proves density": {run: run{after(200 * ms).writing(japanese)}, want: right},
-		"which is remembered":                    {before: run{after(200 * ms).writing(japanese)}, run: run{long.writing(japanese)}, want: right},
+		"a longer one leaves room for both": {run: run{after(200 * ms).hiding(50).writing(japanese).writing(japanese)}, want: marked},
+		"proven density is remembered":                    {before: run{after(200 * ms).writing(japanese)}, run: run{long.writing(japanese)}, want: right},
 		"but explains no larger surplus":         {before: run{after(200 * ms).writing(japanese)}, run: run{long.hiding(100).writing(japanese)}, want: marked},
 		"a model that counts reasoning has none": {before: run{long.hiding(300).counted().writing(english)}, run: run{long.writing(japanese)}, want: right},
 	} {

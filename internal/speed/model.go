@@ -6,7 +6,7 @@ import "time"
 type Model struct {
 	sizes             sizeFit
 	sendsSingleTokens [scripts]bool    // a response had one token in each delta
-	provenDensity     [scripts]float64 // the tokens in each small delta of a response that had to be dense
+	provenDensity     [scripts]float64 // the fewest tokens to a small delta that a short wait has proved
 
 	countsReasoning      bool // a response had a count of its reasoning
 	countsReasoningApart bool // that count is not part of the output count
@@ -45,9 +45,8 @@ func (m *Model) Measure(s Stream) Reading {
 	w, sizes := s.chooseWindow(count)
 	isTooSlow := w.perSecond() < s.floorWithout(w.stalls)*minShareOfFloor
 	if isTooSlow && !m.sendsSingleTokens[s.script()] {
-		// There was no time for the surplus to be reasoning, so the deltas hold more than they were taken to.
+		// There was no time for all of the surplus to be reasoning, so the deltas hold more than they were taken to.
 		count = m.countBySize(s)
-		count.mayHideReasoning = false
 		w, sizes = s.chooseWindow(count)
 	}
 	if countError == 0 {

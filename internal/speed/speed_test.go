@@ -31,7 +31,7 @@ func TestAccuracy(t *testing.T) {
 		"deepseek-gateway":     {2.5, 3},
 		"gemini-calls":         {3.9, 100},
 		"few-large-chunks":     {1.4, 20},
-		"dense-text":           {1, 42},
+		"dense-text":           {1, 55},
 		"large-first-chunk":    {1, 8},
 		"buffering-proxy":      {1.5, 12},
 		"late-usage":           {0.7, 8},

@@ -44,13 +44,13 @@ func (m *Model) learnFromSurplus(s Stream) {
 	if s.Withheld || s.framingCanExplainSurplus() {
 		return
 	}
-	density := m.densityOf(s)
+	floor := s.floor().PerSecond()
 	asSingleTokens := s.window(tokenWeights{perDelta: 1}, ordinary, 0)
 	fastestPossible := asSingleTokens.perSecond() * (1 + 2*asSingleTokens.relativeError())
 	// No rate is below the floor. If this one is, the wait was too short for the surplus to be reasoning.
-	isBelowFloor := asSingleTokens.exists() && fastestPossible < s.floor().PerSecond()*minShareOfFloor
+	isBelowFloor := asSingleTokens.exists() && fastestPossible < floor*minShareOfFloor
 	if isBelowFloor && !s.streamedThinking() {
-		m.provenDensity[s.script()] = density
+		m.provenDensity[s.script()] = floor / fastestPossible
 	}
 	if !s.fitsInBytes() {
 		m.hidesReasoning = true
