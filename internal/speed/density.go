@@ -90,7 +90,7 @@ func (m *Model) verdictWithHiddenTokens(s Stream) verdict {
 		return verdict{relativeError: splitCharacterError, isOpen: true}
 	}
 	// Speculative decoding of digits may be denser than maxDensity.
-	if s.fitsInBytes() && m.uncountedReasoningIsUnlikely(s) {
+	if m.uncountedReasoningIsUnlikely(s) {
 		return verdict{relativeError: sizeError, isOpen: true}
 	}
 	return verdict{}

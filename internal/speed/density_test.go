@@ -70,6 +70,18 @@ func (r reply) opening() reply {
 	return r
 }
 
+// withholding adds a tool call that is never streamed.
+func (r reply) withholding(tokens int) reply {
+	r.Withheld = true
+	return r.hiding(tokens)
+}
+
+// withExtraOutput counts tokens that were made while a summary was streaming.
+func (r reply) withExtraOutput(tokens int64) reply {
+	r.Output += tokens
+	return r
+}
+
 func (r reply) off() reply {
 	r.ThinkingOff = true
 	return r
@@ -109,15 +121,23 @@ func TestDenseDeltasAndHiddenReasoning(t *testing.T) {
 		"speculated numbers, thinking off":  {run: run{long.off().writing(numbers)}, want: right},
 		"speculated numbers, thinking on":   {run: run{long.writing(numbers)}, want: marked},
 
-		"Japanese, half of it thinking":        {run: run{long.thinking(japanese[:80]).writing(japanese[80:])}, want: right},
-		"the same with a count":                {run: run{long.thinking(japanese[:80]).counted().writing(japanese[80:])}, want: right},
-		"the same from an undeclared model":    {run: run{long.off().thinking(japanese[:80]).writing(japanese[80:])}, want: right},
-		"Japanese after thinking in English":   {run: run{long.thinking(english).writing(japanese)}, want: right},
-		"Japanese after counted reasoning":     {run: run{long.hiding(300).counted().writing(japanese)}, want: right},
-		"speculated JSON, half of it thinking": {run: run{long.thinking(json).writing(json)}, want: rightMarked},
-		"Japanese and then a call":             {run: run{long.off().writing(japanese).writing(japanese).writing(japanese).calling(japanese)}, want: right},
-		"a little Japanese beside framing":     {run: run{long.off().writing(japanese[:100]).calling(english[:20])}, want: marked},
-		"a speculated call":                    {run: run{long.off().calling(json[:60])}, want: marked},
+		"Japanese, half of it thinking":              {run: run{long.thinking(japanese[:80]).writing(japanese[80:])}, want: right},
+		"the same with a count":                      {run: run{long.thinking(japanese[:80]).counted().writing(japanese[80:])}, want: right},
+		"the same from an undeclared model":          {run: run{long.off().thinking(japanese[:80]).writing(japanese[80:])}, want: right},
+		"Japanese after thinking in English":         {run: run{long.thinking(english).writing(japanese)}, want: right},
+		"Japanese after counted reasoning":           {run: run{long.hiding(300).counted().writing(japanese)}, want: right},
+		"speculated JSON, half of it thinking":       {run: run{long.thinking(json).writing(json)}, want: rightMarked},
+		"Japanese and then a call":                   {run: run{long.off().writing(japanese).writing(japanese).writing(japanese).calling(japanese)}, want: right},
+		"a little Japanese beside framing":           {run: run{long.off().writing(japanese[:100]).calling(english[:20])}, want: marked},
+		"a speculated call":                          {run: run{long.off().calling(json[:60])}, want: marked},
+		"a surplus in Japanese is not all framing":   {run: run{long.off().writing(japanese).calling(english).calling(english)}, want: rightMarked},
+		"Japanese after a counted summary":           {run: run{long.hiding(300).counted().summarizing(english[:30], 10*ms).writing(japanese)}, want: right},
+		"a call that was not streamed is no density": {run: run{long.off().writing(english).withholding(50)}, want: right},
+		"and no hidden reasoning":                    {before: run{long.writing(english).withholding(600)}, run: run{long.off().writing(json)}, want: right},
+		"a slow summary proves no density": {
+			before: run{after(100*ms).summarizing(japanese[:100], 70*ms).writing(japanese).withExtraOutput(210)}, run: run{long.writing(japanese)}, want: marked,
+		},
+		"a summary in ASCII must keep pace closely": {run: run{long.hiding(150).summarizing(english[:50], 26*ms).writing(english)}, want: rightMarked},
 
 		"a summary at a pace of its own": {run: run{long.hiding(150).summarizing(japanese[:50], 10*ms).writing(japanese)}, want: marked},
 		"a summary after a silence":      {run: run{long.opening().hiding(150).summarizing(japanese[:50], 40*ms).writing(japanese)}, want: marked},
@@ -148,10 +168,10 @@ func TestDenseDeltasAndHiddenReasoning(t *testing.T) {
 			before: run{long.writing(wholeCharacters)}, run: run{long.hiding(50).writing(wholeCharacters)}, want: right,
 		},
 		"a wait that is too short for reasoning proves density": {run: run{after(200 * ms).writing(japanese)}, want: right},
-		"a longer one leaves room for both": {run: run{after(200 * ms).hiding(50).writing(japanese).writing(japanese)}, want: marked},
-		"proven density is remembered":                    {before: run{after(200 * ms).writing(japanese)}, run: run{long.writing(japanese)}, want: right},
-		"but explains no larger surplus":         {before: run{after(200 * ms).writing(japanese)}, run: run{long.hiding(100).writing(japanese)}, want: marked},
-		"a model that counts reasoning has none": {before: run{long.hiding(300).counted().writing(english)}, run: run{long.writing(japanese)}, want: right},
+		"a longer one leaves room for both":                     {run: run{after(200 * ms).hiding(50).writing(japanese).writing(japanese)}, want: marked},
+		"proven density is remembered":                          {before: run{after(200 * ms).writing(japanese)}, run: run{long.writing(japanese)}, want: right},
+		"but explains no larger surplus":                        {before: run{after(200 * ms).writing(japanese)}, run: run{long.hiding(100).writing(japanese)}, want: marked},
+		"a model that counts reasoning has none":                {before: run{long.hiding(300).counted().writing(english)}, run: run{long.writing(japanese)}, want: right},
 	} {
 		var m speed.Model
 		rateOn(&m, streamsOf(c.before)...)

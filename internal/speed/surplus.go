@@ -49,13 +49,12 @@ func (m *Model) learnFromSurplus(s Stream) {
 	fastestPossible := asSingleTokens.perSecond() * (1 + 2*asSingleTokens.relativeError())
 	// No rate is below the floor. If this one is, the wait was too short for the surplus to be reasoning.
 	isBelowFloor := asSingleTokens.exists() && fastestPossible < floor*minShareOfFloor
+	// A summary streams fewer tokens than were made in its time, which has the same effect.
 	if isBelowFloor && !s.streamedThinking() {
 		m.provenDensity[s.script()] = floor / fastestPossible
 	}
-	if !s.fitsInBytes() {
+	// A token has at least one byte, so no density can explain more tokens than bytes.
+	if s.countedTokens() > s.countedContent().bytes {
 		m.hidesReasoning = true
 	}
 }
-
-// fitsInBytes reports whether the deltas could hold all of the count, since a token has at least one byte.
-func (s Stream) fitsInBytes() bool { return s.countedTokens() <= s.countedContent().bytes }
