@@ -62,8 +62,8 @@ func TestLineBreaksBetweenItsParts(t *testing.T) {
 	w.must(w.term.Resize(80, 40))
 	w.enter("hello")
 	w.await(`\n Worked for \S+ · TPS \S+ tok/s · TTFT \S+ · in 1K · out 100 *\n cost \$0.004500`, 1)
-	w.must(w.term.Resize(28, 40))
-	w.await(`\n Worked for \S+ *\n TPS \S+ tok/s *\n TTFT \S+ · in 1K · out 100 *\n cost \$0.004500`, 1)
+	w.must(w.term.Resize(25, 40))
+	w.await(`\n Worked for \S+ *\n TPS \S+ tok/s *\n TTFT \S+ · in 1K *\n out 100 *\n cost \$0.004500`, 1)
 	w.must(w.term.Resize(120, 40))
 	w.await(regexp.QuoteMeta(plainCounts), 1)
 }
