@@ -2,98 +2,133 @@ package summary
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
-	"time"
 
 	"pi-metrics/internal/speed"
+	"pi-metrics/internal/stats"
 	"pi-metrics/internal/tally"
 )
 
 // A Speed is a row's one figure for tokens per second.
 type Speed struct {
 	PerSecond float64
-	Estimated bool // some of it is from durations alone
-}
-
-// A pace is what a row knows of one model's speed. Models are kept apart, since
-// a slope through the responses of two would be that of neither.
-type pace struct {
-	model     tally.Model
-	completed int
-	output    float64        // of those
-	durations []speed.Sample // a fair draw from those
-	draw      rand.PCG
-	measured  int
-	tokens    float64 // of the measured
-	time      time.Duration
+	Low, High float64 // its 95% interval, for the row's own responses
+	Estimated bool    // some of it is from durations alone
 }
 
 // speedSamples gathers the responses of a row, to find its speed. The zero value is empty.
-type speedSamples struct{ paces []*pace }
+// Models are kept apart, because a slope through the responses of two would fit neither.
+type speedSamples struct{ models []*modelSamples }
+
+// modelSamples is what a row knows about the speed of one model.
+type modelSamples struct {
+	model     tally.Model
+	measured  stats.MeasuredSum
+	durations stats.Sample // of the responses that have a length and a duration
+	output    float64      // of all such responses
+}
 
 func (s *speedSamples) add(model tally.Model, samples []tally.Sample) {
-	i := slices.IndexFunc(s.paces, func(p *pace) bool { return p.model == model })
-	if i < 0 {
-		i = len(s.paces)
-		s.paces = append(s.paces, &pace{model: model})
+	// This many responses fix the slope more precisely than the method itself is accurate.
+	const sampleSize = 1024
+
+	if len(samples) == 0 {
+		return
 	}
-	s.paces[i].add(samples)
+	i := slices.IndexFunc(s.models, func(m *modelSamples) bool { return m.model == model })
+	if i < 0 {
+		i = len(s.models)
+		s.models = append(s.models, &modelSamples{model: model})
+	}
+	m := s.models[i]
+	for _, sample := range samples {
+		response := responseOf(sample)
+		if response.IsMeasured() {
+			m.measured.Add(response)
+		}
+		if response.HasDuration() {
+			m.durations.Add(response, sampleSize)
+			m.output += response.Output
+		}
+	}
 }
 
-func (p *pace) add(samples []tally.Sample) {
-	const most = 1024 // which gives a fit to a percent or two
-	for _, sample := range samples {
-		if sample.Rate.Basis == speed.Measured {
-			p.measured++
-			p.tokens += sample.Rate.Tokens
-			p.time += sample.Rate.Time
-		}
-		if sample.Output == 0 || sample.Took == 0 {
+func responseOf(sample tally.Sample) stats.Response {
+	response := stats.Response{Output: float64(sample.Output), Duration: sample.Took.Seconds(), TTFT: sample.TTFT.Seconds()}
+	if sample.Rate.Basis == speed.Measured {
+		response.MeasuredTokens = sample.Rate.Tokens
+		response.MeasuredTime = sample.Rate.Time.Seconds()
+	}
+	return response
+}
+
+// speed returns the tokens of all models that have a speed over their time, or nil if none has.
+func (s *speedSamples) speed() *Speed {
+	var tokens, seconds, squaredMargins float64
+	var estimated bool
+	for _, m := range s.models {
+		own, ok := m.speed()
+		if !ok {
 			continue
 		}
-		s := speed.Sample{Output: sample.Output, Took: sample.Took}
-		if p.completed, p.output = p.completed+1, p.output+float64(s.Output); p.completed <= most {
-			p.durations = append(p.durations, s)
-		} else if i := p.draw.Uint64() % uint64(p.completed); i < most {
-			p.durations[i] = s
-		}
+		ownSeconds := own.tokens / own.Value
+		marginInSeconds := ownSeconds * own.Margin
+		tokens += own.tokens
+		seconds += ownSeconds
+		squaredMargins += marginInSeconds * marginInSeconds
+		estimated = estimated || own.estimated
 	}
-}
-
-// best returns the surer of the two rates, as tokens and the seconds that they took.
-func (p *pace) best() (tokens, seconds float64, estimated bool) {
-	const (
-		variation = 0.3  // of the rate, from one response to the next
-		bias      = 0.05 // of a fit, which takes stalls for generation
-		mostDoubt = 0.15
-		fewest    = 10 // responses, below which a fit's own doubt is a guess
-	)
-	doubt := math.Inf(1)
-	if p.measured > 0 {
-		// The measured responses are a sample of the row's, or all of them.
-		share := min(1, max(float64(p.measured)/float64(p.completed), p.tokens/p.output))
-		doubt = variation * math.Sqrt((1-share)/float64(p.measured))
-	}
-	if doubt > bias && len(p.durations) >= fewest {
-		if fit, ok := speed.FromDurations(p.durations); ok && fit.Doubt <= mostDoubt && math.Hypot(fit.Doubt, bias) < doubt {
-			return p.output, p.output / fit.PerSecond, true
-		}
-	}
-	return p.tokens, p.time.Seconds(), false
-}
-
-func (samples *speedSamples) speed() *Speed {
-	var (
-		s               Speed
-		tokens, seconds float64
-	)
-	for _, p := range samples.paces {
-		n, took, estimated := p.best()
-		tokens, seconds, s.Estimated = tokens+n, seconds+took, s.Estimated || estimated
-	}
-	if seconds <= 0 {
+	if seconds == 0 {
 		return nil
 	}
-	return &Speed{tokens / seconds, s.Estimated}
+	all := stats.Estimate{Value: tokens / seconds, Margin: math.Sqrt(squaredMargins) / seconds}
+	return &Speed{PerSecond: all.Value, Low: all.Low(), High: all.High(), Estimated: estimated}
+}
+
+// shortage says why speed returned nil. Of several models, it speaks of the one that came closest.
+func (s *speedSamples) shortage() stats.Shortage {
+	closest := stats.TooFew
+	for _, m := range s.models {
+		_, shortage := stats.FromDurations(m.durations.Responses)
+		closest = max(closest, shortage)
+	}
+	return closest
+}
+
+// A modelSpeed is one model's part of a row's speed.
+type modelSpeed struct {
+	stats.Estimate
+	tokens    float64 // that it stands for
+	estimated bool
+}
+
+// speed returns the measured speed, unless an estimate says more about the row's responses.
+func (m *modelSamples) speed() (modelSpeed, bool) {
+	measuredMargin := m.marginFromUnmeasured()
+	// No estimate has a margin below the method's own error, so the fit can be saved.
+	estimateMayWin := measuredMargin > stats.MethodMargin
+	if estimateMayWin {
+		estimate, shortage := stats.FromDurations(m.durations.Responses)
+		estimate = stats.WithMethodError(estimate)
+		if shortage == stats.NoShortage && estimate.Margin < measuredMargin {
+			return modelSpeed{Estimate: estimate, tokens: m.output, estimated: true}, true
+		}
+	}
+	if m.measured.Responses == 0 {
+		return modelSpeed{}, false
+	}
+	return modelSpeed{Estimate: m.measured.Speed(), tokens: m.measured.Tokens}, true
+}
+
+// marginFromUnmeasured says how far the measured speed may be from that of all the
+// responses, because some were not measured. It is zero if all were.
+func (m *modelSamples) marginFromUnmeasured() float64 {
+	if m.measured.Responses == 0 {
+		return math.Inf(1)
+	}
+	count := float64(m.measured.Responses)
+	shareOfResponses := count / float64(m.durations.Offered)
+	shareOfTokens := m.measured.Tokens / m.output
+	unmeasuredShare := max(0, 1-max(shareOfResponses, shareOfTokens))
+	return 2 * stats.ResponseVariation * math.Sqrt(unmeasuredShare/count)
 }
