@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	_ "modernc.org/sqlite"
+	_ "github.com/ncruces/go-sqlite3/driver"
 
 	"pi-metrics/internal/testkit/fakemodel"
 	"pi-metrics/internal/testkit/pitest"
@@ -103,7 +103,7 @@ func TestEightAtOnceWithReportsRunning(t *testing.T) {
 }
 
 func (w *world) history() *sql.DB {
-	db, err := sql.Open("sqlite", filepath.Join(w.AgentDir, "pi-metrics", "history.db")+"?_pragma=busy_timeout(9000)")
+	db, err := sql.Open("sqlite3", "file:"+filepath.Join(w.AgentDir, "pi-metrics", "history.db")+"?_pragma=busy_timeout(9000)")
 	w.must(err)
 	db.SetMaxOpenConns(1)
 	w.Cleanup(func() { db.Close() })

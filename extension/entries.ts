@@ -43,6 +43,8 @@ export function withoutText(entry: object): object | undefined {
   const head = stringsOf(entry, ["type", "timestamp", "kind", "provider", "model"]);
   const usage = usageOf(fieldsOf(entry));
   if (usage) return { ...head, usage };
+  const commandResults = subagentResultsOf(fieldsOf(fieldsOf(fieldsOf(entry).details).result).details);
+  if (commandResults.length > 0) return { ...head, details: { result: { details: { results: commandResults } } } };
   const message = messageOf(fieldsOf(fieldsOf(entry).message));
   return message && { ...head, message };
 }
@@ -54,14 +56,17 @@ function messageOf(message: Fields): Fields | undefined {
 }
 
 function replyOf(message: Fields): Fields {
-  const failed = message.stopReason === "error";
   return {
     ...numbersOf(message, TIMES),
     ...stringsOf(message, ["role", "provider", "model", "responseModel", "responseId", "stopReason", "thinkingLevel"]),
     usage: usageOf(message),
     blocks: itemsOf(message.content).map(blockTypeOf),
-    errorMessage: failed ? String(message.errorMessage ?? "").slice(0, MAX_ERROR_LENGTH) : undefined,
+    errorMessage: errorOf(message),
   };
+}
+
+function errorOf({ stopReason, errorMessage }: Fields): string | undefined {
+  return stopReason === "error" ? String(errorMessage ?? "").slice(0, MAX_ERROR_LENGTH) : undefined;
 }
 
 function blockTypeOf(block: Fields): unknown {
@@ -79,14 +84,19 @@ function toolResultOf(message: Fields): Fields | undefined {
 
 function subagentResultsOf(details: unknown): Fields[] {
   const results = itemsOf(fieldsOf(details).results).filter((result) => result.usage);
-  return results.map((result) => ({ ...stringsOf(result, ["model", "sessionFile"]), usage: usageOf(result) }));
+  return results.map((result) => ({
+    ...stringsOf(result, ["model", "sessionFile", "stopReason"]),
+    usage: usageOf(result),
+    errorMessage: errorOf(result),
+  }));
 }
 
 function usageOf({ usage }: Fields): Fields | undefined {
   if (!usage || typeof usage !== "object") return undefined;
-  const costParts = numbersOf(fieldsOf(usage).cost, [...TOKEN_COUNTS, "total"]);
+  const cost = fieldsOf(usage).cost;
+  const costParts = { ...numbersOf(cost, [...TOKEN_COUNTS, "total"]), ...pick(cost, ["totalFromProvider"], "boolean") };
   // Some subagent extensions give the cost as one number, which then replaces the parts.
-  return { cost: costParts, ...numbersOf(usage, [...TOKEN_COUNTS, "reasoning", "cost"]) };
+  return { cost: costParts, ...numbersOf(usage, [...TOKEN_COUNTS, "cacheWrite1h", "reasoning", "turns", "cost"]) };
 }
 
 // Other extensions may put any value anywhere in an entry, so the functions below trust none of Pi's types.
@@ -107,7 +117,7 @@ function stringsOf(value: unknown, names: string[]): Fields {
   return pick(value, names, "string");
 }
 
-function pick(value: unknown, names: string[], type: "number" | "string"): Fields {
+function pick(value: unknown, names: string[], type: "number" | "string" | "boolean"): Fields {
   const fields = fieldsOf(value);
   const picked: Fields = {};
   for (const name of names) {

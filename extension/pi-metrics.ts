@@ -76,12 +76,9 @@ export default function (pi: ExtensionAPI): void {
     if (message.role === "assistant") program?.sendNow(replyEvent(type, message));
   });
 
-  // A call with a parent was made by another tool, and its time is part of that tool's.
-  pi.on("tool_execution_start", ({ type, toolCallId: call, parentToolCallId }) => {
-    if (!parentToolCallId) program?.send(stamped(type, { call }));
-  });
+  pi.on("tool_execution_start", ({ type, toolCallId: call }) => program?.send(stamped(type, { call })));
   pi.on("tool_execution_end", ({ type, toolCallId: call, parentToolCallId, toolName: tool, isError, durationMs }) => {
-    if (!parentToolCallId) program?.send(stamped(type, { call, tool, failed: !!isError, durationMs }));
+    program?.send(stamped(type, { call, tool, failed: !!isError, nested: !!parentToolCallId, durationMs }));
   });
 
   // turn_end is left out on purpose: any listener to it makes Pi rebuild the session's branch in each turn.

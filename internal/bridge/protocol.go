@@ -31,10 +31,11 @@ type event struct {
 	Deltas   []int64 `json:"deltas"`
 	NonASCII int     `json:"nonAscii"` // how many of them hold a character outside ASCII
 
-	// tool_execution_start has the call's id, and tool_execution_end all four.
+	// tool_execution_start has the call's id, and tool_execution_end all of these.
 	Call       string  `json:"call"`
 	Tool       string  `json:"tool"`
 	Failed     bool    `json:"failed"`
+	Nested     bool    `json:"nested"` // another tool made the call
 	DurationMs float64 `json:"durationMs"`
 
 	// A session entry without its text: entry, message_start, message_end.
@@ -104,7 +105,7 @@ func (e *event) delta(i int) (at time.Duration, size int32) {
 
 func (e *event) toolCall() run.ToolCall {
 	milliseconds := clamp(e.DurationMs, 0, float64(maxTime.Milliseconds()))
-	return run.ToolCall{Name: e.Tool, Took: time.Duration(milliseconds * float64(time.Millisecond)), Failed: e.Failed}
+	return run.ToolCall{Name: e.Tool, Took: time.Duration(milliseconds * float64(time.Millisecond)), Failed: e.Failed, Nested: e.Nested}
 }
 
 // charge reads the entry with the parser of session files, so that it has the same ID here and there.
@@ -117,18 +118,14 @@ func (e *event) charge() usage.Charge {
 func (e *event) reply() (run.Reply, bool) {
 	var entry struct {
 		Message struct {
-			Model, StopReason, ThinkingLevel string
-			Blocks                           []string
+			StopReason string
+			Blocks     []string
 		}
 	}
 	_ = json.Unmarshal(e.Entry, &entry) // A field of the wrong type stays empty, and the others are still read.
 	message := entry.Message
-	reply := run.Reply{
-		Charge:      e.charge(),
-		Requested:   message.Model,
-		Stop:        run.StopOf(message.StopReason),
-		ThinkingOff: message.ThinkingLevel == "off",
-	}
+	reply := run.Reply{Charge: e.charge()}
+	reply.Stop = run.StopOf(message.StopReason, reply.Failure)
 	for _, block := range message.Blocks {
 		switch block {
 		case "toolCall":

@@ -32,9 +32,7 @@ type sender struct {
 }
 
 func newSender(version string, s session, out *writer) *sender {
-	noFileExists := func(string) bool { return false }
-	self := family.Candidate{Handle: family.Handle(s.File), Origin: family.Handle(s.Parent), Began: s.Began}
-	self.Folder = family.Folder(s.File, noFileExists)
+	self := family.Candidate{Files: []family.File{family.FileOf(s.File, s.Parent, family.NoFiles)}, Began: s.Began}
 	return &sender{version: version, out: out, receipts: export.NewReceipts(self), mayBeSubagent: !s.UI || s.Parent != ""}
 }
 
@@ -64,7 +62,7 @@ func (s *sender) addCharge(c usage.Charge) {
 		return
 	}
 	s.leaveReceipt(c)
-	if c.Source.Claims() {
+	if c.Source.IsReport() {
 		s.reported = append(s.reported, c)
 		return
 	}
@@ -89,7 +87,7 @@ func (s *sender) flush() {
 	reported := s.reported
 	s.reported = nil
 	s.receiptQueue.add(func() {
-		for _, c := range s.receipts.Uncovered(reported) {
+		for _, c := range s.receipts.WithoutReceipt(reported) {
 			s.exporter.AddCharge(context.Background(), c)
 			s.hasUnsent.Store(true)
 		}

@@ -31,7 +31,7 @@ func TestDatesAsPeopleTypeThem(t *testing.T) {
 		"2026-12-01 00:00 to 01-01 00:00": {"last month", "last-month"},
 		"2027-01-01 00:30 to 01-01 00:45": {"24h", "24 hours", "2027-01-01 00:35", "2026-12-31T15:35:00Z"},
 		"is ambiguous":                    {"05/06/2026", "5.6.2026"},
-		"is not a date":                   {"0d", "3m", "2026-13", "2027-02-30", "05/06/26", "soon", "1.5d", "-"},
+		"is not a date":                   {"0d", "3m", "2026-13", "2027-02-30", "05/06/26", "soon", "1.5d", "-", "2025-W53", "2026-W0"},
 	} {
 		for _, text := range texts {
 			from, to, err := spanOf(text, now)

@@ -7,28 +7,42 @@ import (
 	"github.com/spf13/cobra"
 
 	"pi-metrics/internal/format"
+	"pi-metrics/internal/report"
 	"pi-metrics/internal/summary"
 )
 
 const about = `pi-metrics shows how fast your models are in Pi, and where the time and money
-went. Alone it is "report". In Pi, /metrics takes the same arguments.
-Costs are list prices, also on a subscription.`
+went. With no command, it runs "report". In Pi, /metrics takes the same
+arguments.`
 
 const examples = `  pi-metrics --by day --since 7d      the last week, day by day
   pi-metrics --sort tps               which model is fastest
-  pi-metrics --on yesterday           what yesterday's money went on
-  pi-metrics provider                 which provider fails
+  pi-metrics yesterday                what yesterday's money went on
+  pi-metrics context                  what large prompts cost
+  pi-metrics model,thinking           what each thinking level costs
   pi-metrics hour --model sonnet      when a model is slow
   pi-metrics tool                     which tools take the time
   pi-metrics --project . --on "last month"`
 
-func groupingsHelp() string {
+const howToRead = `How to read a report:
+  TPS     Output tokens per second while the model was writing.
+  ±11%    The 95% interval of that figure.
+  ≈       An estimate. For TPS, it comes from the lengths and durations of
+          responses, and needs ten or more. For a tool, some calls had no
+          time of their own, and got a share of their turn's tool time.
+  TTFT    The median time to the first token. Only watched runs have it.
+  time    Working time. Waiting for your answer to a question is left out.
+  cost    Pi's list price, also on a subscription. Where the provider tells
+          Pi what it billed, as OpenRouter does, it is that amount.
+  ≥       Pi had no price for some of the tokens, so the cost may be higher.`
+
+func reportHelp() string {
 	var b strings.Builder
-	b.WriteString("Groupings, of which two can be given:")
+	b.WriteString("A grouping alone is short for --by, and a date for --on. Give up to two of:")
 	for _, d := range summary.Dimensions {
 		fmt.Fprintf(&b, "\n  %-12s%s", d.Name, d.Help)
 	}
-	return b.String()
+	return b.String() + "\n\n" + howToRead
 }
 
 func groupingChoices() (choices []cobra.Completion) {
@@ -39,7 +53,7 @@ func groupingChoices() (choices []cobra.Completion) {
 }
 
 func orderChoices() (choices []cobra.Completion) {
-	for _, o := range summary.Orders {
+	for _, o := range report.OrderChoices() {
 		choices = append(choices, cobra.CompletionWithDesc(o.Name, o.Help))
 	}
 	return choices
@@ -63,12 +77,14 @@ func namesOf(choices []cobra.Completion) string {
 	return strings.Join(names, ", ")
 }
 
-// offering completes the last of a list of choices that commas part.
+// offering completes the last of a list of choices with commas between them.
 func offering(choices []cobra.Completion) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
 		done := typed[:strings.LastIndexByte(typed, ',')+1]
 		for _, choice := range choices {
-			if name, _, _ := strings.Cut(choice, "\t"); strings.HasPrefix(name, strings.ToLower(typed[len(done):])) && done != name+"," {
+			name, _, _ := strings.Cut(choice, "\t")
+			isChosen := done == name+","
+			if strings.HasPrefix(name, strings.ToLower(typed[len(done):])) && !isChosen {
 				offers = append(offers, done+choice)
 			}
 		}

@@ -17,14 +17,15 @@ func Split(text string) ([]string, error) {
 	parser := shellwords.NewParser()
 	args, err := parser.Parse(filepath.ToSlash(text))
 	if err != nil || parser.Position >= 0 {
-		return nil, mistake(`a quote is not closed, or there is a sign such as > or | that only a shell takes. Try: pi-metrics --on "last month"`)
+		return nil, usageErrorf(`a quote is not closed, or there is a sign such as > or | that only a shell takes. Try: pi-metrics --on "last month"`)
 	}
 	return args, nil
 }
 
 // Acts reports whether args do more than ask.
 func Acts(args []string) bool {
-	c, rest, err := newRoot(&asker{Env: Env{Out: io.Discard, Pi: new(Pi)}}).Find(respelled(args))
+	root := newRoot(&asker{Env: Env{Out: io.Discard, Pi: new(Pi)}})
+	c, rest, err := root.Find(tidyArgs(root, args))
 	return err == nil && c.ParseFlags(rest) == nil && (c.Name() == "import" || c.Flags().Changed("html"))
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,126 +15,124 @@ import (
 	"pi-metrics/internal/summary"
 )
 
+// A sessionRequest is the arguments of the session command.
+type sessionRequest struct {
+	id        string // or a name; empty for the default session
+	run       int    // 0 for the whole session
+	json, csv bool
+}
+
 func (a *asker) sessionCommand() *cobra.Command {
-	var json bool
+	var request sessionRequest
 	c := &cobra.Command{
 		Use: "session [ID] [RUN]", Short: "What a session cost, run by run, or one of its runs",
-		Long: "What a session cost, run by run, or one of its runs. The start of an id will do.\n" +
-			"With none it is the latest session in this project; in Pi, the one you are in.",
-		Example: "  pi-metrics session 019fdd7a 3   its third run\n  pi-metrics --by session         all sessions, with their ids",
+		Long: "What a session cost, run by run, or one of its runs. ID is the start of the\n" +
+			"session's id, or a part of its name. Without it, you get the latest session in\n" +
+			"this project, and in Pi the session that you are in.",
+		Example: "  pi-metrics session 019fdd7a 3   its third run\n  pi-metrics sessions             all sessions, with their ids",
 		Args:    argsBetween(0, 2), ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	c.RunE = func(c *cobra.Command, args []string) error {
-		id, number := "", 0
-		if len(args) > 0 {
-			id = args[0]
-			last := args[len(args)-1]
-			n, err := strconv.Atoi(strings.TrimPrefix(last, "#"))
-			switch {
-			case len(args) == 2 && (err != nil || n < 1):
-				return withExample(c, fmt.Errorf("%q is not the number of a run", last))
-			case len(args) == 2:
-				number = n
-			case err == nil && n > 0 && n < 1000 && last[0] != '0': // too short to mean an id
-				id, number = "", n
-			}
+		if err := request.take(args); err != nil {
+			return withExample(c, err)
 		}
-		return a.session(id, number, json)
+		return a.session(request)
 	}
-	c.Flags().BoolVar(&json, "json", false, "unrounded figures, for a script")
+	c.Flags().BoolVar(&request.json, "json", false, "unrounded figures, for a script")
+	c.Flags().BoolVar(&request.csv, "csv", false, "the session's runs, for a spreadsheet")
 	a.addSessionDirFlag(c)
 	return c
 }
 
-func (a *asker) session(id string, number int, json bool) error {
-	var (
-		s       *sessions.Info
-		runs    *summary.Summary
-		account *summary.Account
-	)
-	err := a.ask(func(v *history.View) (err error) {
-		switch s, err = a.findSession(v, id); {
-		case err != nil || s == nil:
-		case number > 0:
-			account, err = summary.OfRun(v, s, number)
-		default:
-			runs, err = summary.OfSession(v, s)
+func (r *sessionRequest) take(args []string) error {
+	if len(args) > 0 {
+		r.id = args[0]
+		last := args[len(args)-1]
+		number, err := strconv.Atoi(strings.TrimPrefix(last, "#"))
+		isNumber := err == nil && number > 0
+		isTooShortForID := isNumber && number < 1000 && last[0] != '0'
+		switch {
+		case len(args) == 2 && !isNumber:
+			return fmt.Errorf("%q is not the number of a run", last)
+		case len(args) == 2:
+			r.run = number
+		case isTooShortForID:
+			r.id = ""
+			r.run = number
+		}
+	}
+	if r.csv && (r.json || r.run > 0) {
+		return errors.New("--csv gives all the runs of a session, so it cannot go with a run's number or with --json")
+	}
+	return nil
+}
+
+func (a *asker) session(request sessionRequest) error {
+	var whole *summary.SessionSummary
+	var oneRun *summary.RunDetail
+	err := a.ask(func(v *history.View) error {
+		s, err := a.findSession(v, request.id)
+		if err != nil || s == nil {
+			return err
+		}
+		if request.run > 0 {
+			oneRun, err = summary.OfRun(v, s, request.run)
+		} else {
+			whole, err = summary.OfSession(v, s)
 		}
 		return err
 	})
 	switch {
 	case err != nil:
 		return err
-	case account != nil:
-		return a.showRun(account, json)
-	case json:
-		return report.SessionJSON(a.Out, s, runs)
-	case s != nil:
-		return a.print(a.Screen.Session(s, runs))
+	case oneRun != nil:
+		return a.showRun(oneRun, request.json)
+	case request.json:
+		return report.SessionJSON(a.Out, whole)
+	case request.csv:
+		return report.SessionCSV(a.Out, whole)
+	case whole != nil:
+		return a.print(a.Screen.Session(whole))
 	case a.Pi == nil:
-		return a.print(a.Screen.Note("There is no session in this project yet. To see those of others: pi-metrics --by session"))
-	case a.Pi.Last != nil: // the session is not saved
-		return a.showRun(summary.AccountOf(a.Pi.Last), false)
+		return a.print(a.Screen.Note("There is no session in this project yet. To see those of other projects: pi-metrics sessions"))
+	case a.Pi.Last != nil: // The session is not saved, so its last run is all that is known.
+		return a.showRun(summary.OfWatchedRun(a.Pi.Last), false)
 	}
 	return a.print(a.Screen.Note("This session has no run yet."))
 }
 
-func (a *asker) findSession(v *history.View, id string) (*sessions.Info, error) {
-	switch {
-	case id != "":
-		return summary.FindSession(v, id)
-	case a.sessionDir != "":
-		return v.Latest("")
-	case a.Pi == nil:
-		return v.Latest(sessions.Project(a.workingDir()))
+// findSession returns nil if no id is given and there is no session to take in its place.
+func (a *asker) findSession(h summary.History, id string) (*sessions.Info, error) {
+	if id != "" {
+		return summary.FindSession(h, id, a.currentProject())
 	}
-	found, err := v.Sessions()
-	for _, s := range slices.Backward(found) {
-		if s.ID == a.Pi.Session {
-			return s, err
-		}
+	if a.Pi != nil && a.sessionDir == "" {
+		return a.pisSession(h)
 	}
-	return nil, err
+	var project string
+	if a.sessionDir == "" {
+		project = a.currentProject()
+	}
+	latest, err := summary.LatestSessions(h, project)
+	if len(latest) == 0 {
+		return nil, err
+	}
+	return latest[0], err
 }
 
-func (a *asker) showRun(account *summary.Account, json bool) error {
+// pisSession returns the session that Pi is in. Another directory may have one with the same id.
+func (a *asker) pisSession(h summary.History) (*sessions.Info, error) {
+	all, err := h.Sessions()
+	i := slices.IndexFunc(all, func(s *sessions.Info) bool { return s.ID == a.Pi.Session && s.Dir == a.Pi.Dir })
+	if i < 0 {
+		return nil, err
+	}
+	return all[i], err
+}
+
+func (a *asker) showRun(r *summary.RunDetail, json bool) error {
 	if json {
-		return report.RunJSON(a.Out, account)
+		return report.RunJSON(a.Out, r)
 	}
-	return a.print(a.Screen.Run(account))
-}
-
-func (a *asker) lastCommand() *cobra.Command {
-	var json bool
-	c := &cobra.Command{
-		Use: "last", Short: "Where the latest run's time went",
-		Example: "  pi-metrics last --json", Args: argsBetween(0, 0), ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(*cobra.Command, []string) error { return a.last(json) },
-	}
-	c.Flags().BoolVar(&json, "json", false, "unrounded figures, for a script")
-	return c
-}
-
-func (a *asker) last(json bool) (err error) {
-	store := a.store()
-	var last *sessions.WatchedRun
-	switch {
-	case a.Pi == nil:
-		last, err = store.Last("")
-	case a.Pi.Last != nil:
-		last = a.Pi.Last
-	default:
-		last, err = store.Last(a.Pi.Session)
-	}
-	switch {
-	case err != nil:
-		return err
-	case last != nil || json:
-		return a.showRun(summary.AccountOf(last), json)
-	case a.Pi != nil:
-		return a.print(a.Screen.Note("No run of this session has been watched. /metrics session shows any earlier ones."))
-	case store.Off && !missing(store.AgentDir):
-		return a.print(a.Screen.Note("History is off, so no run is kept. Inside Pi, /metrics last shows the last one."))
-	}
-	return a.print(a.Screen.Note("No run yet. Send Pi a prompt with pi-metrics installed, and ask again. For earlier runs: pi-metrics session"))
+	return a.print(a.Screen.Run(r))
 }

@@ -85,7 +85,7 @@ func points(r *metrics.ResourceMetrics) (lines []string, buckets map[string][]fl
 
 func turn(stop run.Stop, basis speed.Basis, u usage.Usage) run.Turn {
 	return run.Turn{
-		Reply:    run.Reply{Charge: usage.Charge{Provider: "xai", Model: "m-0613", Usage: u}, Requested: "m", Stop: stop},
+		Reply:    run.Reply{Charge: usage.Charge{Provider: "xai", Model: "m-0613", Requested: "m", Usage: u}, Stop: stop},
 		Duration: 2 * time.Second, Streamed: basis != speed.Absent, TTFT: time.Second / 2,
 		Rate: speed.Rate{Tokens: 80, Time: time.Second, Basis: basis},
 	}

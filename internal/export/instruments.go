@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"regexp"
 	"slices"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -122,14 +121,18 @@ func modelOf(provider, requested, answered string) []attribute.KeyValue {
 	return attrs
 }
 
-// toolName matches the characters that providers accept. A model may call a tool
-// that does not exist, with any text for its name.
-var toolName = regexp.MustCompile(`^[\w.:-]+$`)
-
+// toolOf names a tool. The conventions have _OTHER for a value that is not known.
 func toolOf(call run.ToolCall) []attribute.KeyValue {
-	attrs := []attribute.KeyValue{attribute.String("gen_ai.tool.name", cmp.Or(toolName.FindString(call.Name), "_OTHER"))}
+	name := usage.ToolName(call.Name)
+	if name == usage.InvalidTool || name == "" {
+		name = "_OTHER"
+	}
+	attrs := []attribute.KeyValue{attribute.String("gen_ai.tool.name", name)}
+	if call.Nested {
+		attrs = append(attrs, attribute.Bool("pi_metrics.tool.nested", true))
+	}
 	if call.Failed {
-		return append(attrs, failure(run.Failed)...)
+		attrs = append(attrs, failure(run.Failed)...)
 	}
 	return attrs
 }

@@ -15,11 +15,13 @@ import (
 // Receipts tell a parent what its subagents export themselves. They are files in the
 // user's cache, since a subagent is often a Pi that keeps no session and so has no
 // place in the history. If one cannot be written or read, that usage counts twice.
+//
+// A session's file has a line of JSON for the session, and then one for each charge.
 type Receipts struct {
-	dir, own string
-	session  family.Candidate
-	opened   time.Time
-	claims   []usage.Charge
+	dir, ownFile string
+	session      family.Candidate
+	opened       time.Time
+	reports      []usage.Charge // those that this session has had from its tools and extensions
 }
 
 // NewReceipts returns the receipts as one session sees them. It makes no file.
@@ -36,78 +38,95 @@ func (r *Receipts) Leave(c usage.Charge) {
 	if r.dir == "" || !c.Counted() || os.MkdirAll(r.dir, 0o700) != nil {
 		return
 	}
-	lines := []any{usage.Charge{Source: c.Source, Model: usage.WithoutPath(c.Model), At: c.At, Took: c.Took, Usage: c.Usage}}
-	if r.own == "" {
-		r.own = filepath.Join(r.dir, rand.Text())
-		const kept = 48 * time.Hour // for a parent that comes back to a background subagent
-		r.each(func(path string, modified time.Time) {
-			if time.Since(modified) > kept {
-				_ = os.Remove(path)
-			}
-		})
+	if r.ownFile == "" {
+		r.ownFile = filepath.Join(r.dir, rand.Text())
+		r.removeOld()
 	}
-	file, err := os.OpenFile(r.own, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	file, err := os.OpenFile(r.ownFile, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
 		return
 	}
 	defer file.Close()
+	out := json.NewEncoder(file)
 	if info, err := file.Stat(); err == nil && info.Size() == 0 {
-		lines = slices.Insert(lines, 0, any(r.session))
+		_ = out.Encode(r.session)
 	}
-	for _, line := range lines {
-		_ = json.NewEncoder(file).Encode(line)
-	}
-}
-
-// Uncovered returns what there is to export of new claims: the parts for which
-// no other session has left a receipt.
-func (r *Receipts) Uncovered(claims []usage.Charge) []usage.Charge {
-	if len(claims) == 0 {
-		return nil
-	}
-	const remembered = 200 // earlier claims, which have used up the receipts that they repeat
-	earlier := r.claims[max(0, len(r.claims)-remembered):]
-	r.claims = slices.Concat(earlier, claims)
-	settle := func() []usage.Charge {
-		counted := family.Settle(family.Parent{Handle: r.session.Handle, Claims: r.claims}, r.others()).Counted
-		return slices.Concat(counted[len(earlier):]...)
-	}
-	if len(settle()) == 0 {
-		return nil
-	}
-	time.Sleep(50 * time.Millisecond) // a subagent's last receipt may be on its way
-	return settle()
-}
-
-func (r *Receipts) others() (sessions []family.Candidate) {
-	r.each(func(path string, modified time.Time) {
-		if path == r.own {
-			return
-		}
-		file, err := os.Open(path)
-		if err != nil {
-			return
-		}
-		defer file.Close()
-		var s family.Candidate
-		in := json.NewDecoder(file)
-		if in.Decode(&s) != nil {
-			return
-		}
-		// A background subagent may have ended before its parent was resumed.
-		if kin := r.session.Handle != "" && (s.Origin == r.session.Handle || s.Folder == r.session.Handle); !kin && modified.Before(r.opened) {
-			return
-		}
-		for c := (usage.Charge{}); in.Decode(&c) == nil; c = (usage.Charge{}) {
-			s.Charges = append(s.Charges, c)
-		}
-		sessions = append(sessions, s)
+	_ = out.Encode(usage.Charge{
+		Source: c.Source, Model: usage.WithoutPath(c.Model), Requested: usage.WithoutPath(c.Requested), At: c.At, Took: c.Took, Usage: c.Usage,
 	})
-	slices.SortFunc(sessions, func(a, b family.Candidate) int { return a.Began.Compare(b.Began) })
-	return sessions
 }
 
-func (r *Receipts) each(visit func(path string, modified time.Time)) {
+func (r *Receipts) removeOld() {
+	// A parent may come back to a background subagent the next day.
+	const kept = 48 * time.Hour
+	r.eachFile(func(path string, modified time.Time) {
+		if time.Since(modified) > kept {
+			_ = os.Remove(path)
+		}
+	})
+}
+
+// WithoutReceipt returns what there is to export of new reports: the parts for
+// which no other session has left a receipt.
+func (r *Receipts) WithoutReceipt(reports []usage.Charge) []usage.Charge {
+	if len(reports) == 0 {
+		return nil
+	}
+	// Earlier reports are matched again, so that they use up the receipts that they repeat.
+	const remembered = 200
+	earlier := r.reports[max(0, len(r.reports)-remembered):]
+	r.reports = slices.Concat(earlier, reports)
+	match := func() []usage.Charge {
+		result := family.Match(family.Parent{Files: r.session.Files, Reports: r.reports}, r.otherSessions())
+		return slices.Concat(result.Remainders[len(earlier):]...)
+	}
+	if len(match()) == 0 {
+		return nil
+	}
+	// A subagent's last receipt may be on its way.
+	time.Sleep(50 * time.Millisecond)
+	return match()
+}
+
+func (r *Receipts) otherSessions() []family.Candidate {
+	var others []family.Candidate
+	r.eachFile(func(path string, modified time.Time) {
+		if other, ok := r.read(path, modified); ok {
+			others = append(others, other)
+		}
+	})
+	slices.SortFunc(others, func(a, b family.Candidate) int { return a.Began.Compare(b.Began) })
+	return others
+}
+
+// read returns the session in a file of receipts, if it may be a subagent of this one.
+func (r *Receipts) read(path string, modified time.Time) (other family.Candidate, ok bool) {
+	if path == r.ownFile {
+		return other, false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return other, false
+	}
+	defer file.Close()
+	in := json.NewDecoder(file)
+	if in.Decode(&other) != nil {
+		return other, false
+	}
+	// A background subagent may have ended before its parent was resumed.
+	if modified.Before(r.opened) && !other.PointsTo(r.session.Files) {
+		return other, false
+	}
+	for {
+		var c usage.Charge
+		if in.Decode(&c) != nil {
+			return other, true
+		}
+		other.Charges = append(other.Charges, c)
+	}
+}
+
+func (r *Receipts) eachFile(visit func(path string, modified time.Time)) {
 	entries, _ := os.ReadDir(r.dir)
 	for _, e := range entries {
 		if info, err := e.Info(); err == nil && info.Mode().IsRegular() {

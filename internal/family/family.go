@@ -1,12 +1,13 @@
-// Package family decides which sessions are a parent's subagents, and how much
-// of what the parent reported of them is also in their own sessions.
+// Package family decides which sessions are a parent's subagents, and how much of
+// what the parent reported about them is also in their own sessions.
 //
-// A child's own charges always count, since they name its models and times. A
-// parent's claims count for what is left. The package does no I/O, and its
-// answer depends on the sessions alone, not on the order in which they were found.
+// A subagent's own charges always count, since they name its models and times. A
+// parent's reports count for what is left. The package does no I/O, and its answer
+// depends on the sessions alone, not on the order in which they were found.
 package family
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,134 +15,109 @@ import (
 	"pi-metrics/internal/usage"
 )
 
-// Delay is how long after a stranger's last response a claim may be taken for its report.
-const Delay = 2 * time.Minute
+// ReportDelay is how long after a session's last response its parent is taken to
+// report it, where nothing else shows that the two belong together.
+const ReportDelay = 2 * time.Minute
 
 // A Parent is a session that may have subagents.
 type Parent struct {
-	Handle  string
-	Claims  []usage.Charge // in order of time
-	Batches []Batch        // of tool calls
+	Files     []File
+	Reports   []usage.Charge // of tools and extensions, in order of time
+	ToolCalls []Period       // the times in which its tools ran
+	Runs      []Period
 }
 
-// A Batch is a time in which tools ran.
-type Batch struct{ From, To time.Time }
+// A Period is a stretch of time, with both its ends.
+type Period struct{ From, To time.Time }
 
 // A Candidate is a session that may be a subagent.
 type Candidate struct {
-	Handle  string
-	Folder  string // the handle of the session under whose directory it lies
-	Origin  string // that of its parentSession
+	Files   []File
+	Name    string // empty if it has none, or only the one that a fork copies
 	Began   time.Time
 	Charges []usage.Charge // its own, in order of time
 }
 
-// A Settlement is what counts of a parent's claims.
-type Settlement struct {
-	// Counted has, for each claim, a charge for each part of it that no child holds.
-	Counted [][]usage.Charge
-	// Children says of each candidate whether it is the parent's subagent.
-	Children []bool
+// PointsTo reports whether the candidate's header or directory names one of the given files.
+func (c *Candidate) PointsTo(files []File) bool {
+	return slices.ContainsFunc(c.Files, func(f File) bool { return hasKey(files, f.Parent) || hasKey(files, f.Folder) })
 }
 
-// Settle matches a parent's claims with the candidates' charges.
-func Settle(p Parent, candidates []Candidate) Settlement {
-	l := ledger{told: map[told]bool{}}
+// A Link says what a candidate is to the parent.
+type Link int
+
+// The links.
+const (
+	Unrelated   Link = iota
+	InRun            // a subagent that a run started
+	BetweenRuns      // a subagent that was started while Pi was idle, as by a slash command
+)
+
+// A Result is what Match found.
+type Result struct {
+	// Remainders has, for each report, the charges that no candidate holds.
+	Remainders [][]usage.Charge
+	// Links has one for each candidate.
+	Links []Link
+}
+
+// Match matches a parent's reports with the charges of the candidates, which are
+// in the order in which they began.
+func Match(parent Parent, candidates []Candidate) Result {
+	m := matcher{reported: map[reportKey]bool{}}
 	for i := range candidates {
-		l.members = append(l.members, p.memberOf(&candidates[i]))
+		m.members = append(m.members, parent.memberOf(&candidates[i]))
 	}
-	s := Settlement{Counted: make([][]usage.Charge, len(p.Claims))}
-	for i := range p.Claims {
-		s.Counted[i] = l.settle(&p.Claims[i])
+	result := Result{Remainders: make([][]usage.Charge, len(parent.Reports))}
+	for i := range parent.Reports {
+		result.Remainders[i] = m.remainderOf(&parent.Reports[i])
 	}
-	for _, m := range l.members {
-		s.Children = append(s.Children, m.child)
-	}
-	return s
+	result.Links = parent.linksOf(m.members)
+	return result
 }
 
+// subagentName matches the names that extensions give their subagents' sessions,
+// such as general-purpose#ce895a9d and subagent-scout-1faf1a98.
+var subagentName = regexp.MustCompile(`^.+#[0-9a-f]{8}$|^subagent-.+-.`)
+
+// memberOf says what a candidate's files and name show, before any report is read.
 func (p Parent) memberOf(c *Candidate) *member {
-	// A background child's session is made just after the call that starts it returns.
-	const start = time.Second
-	inCall := func(b Batch) bool { return !c.Began.Before(b.From) && !c.Began.After(b.To.Add(start)) }
-	m := &member{Candidate: c, spent: make([]bool, len(c.Charges))}
-	// A user's fork has an origin too.
-	m.related = p.Handle != "" && c.Origin == p.Handle
-	m.child = p.Handle != "" && c.Folder == p.Handle || m.related && slices.ContainsFunc(p.Batches, inCall)
+	m := &member{Candidate: c, matched: make([]bool, len(c.Charges))}
+	m.namesParent = slices.ContainsFunc(c.Files, func(f File) bool { return hasKey(p.Files, f.Parent) })
+	m.inFolder = slices.ContainsFunc(c.Files, func(f File) bool { return hasKey(p.Files, f.Folder) })
+
+	// A user's fork or hand-off names its parent too, so that alone is not enough.
+	m.isSubagent = m.inFolder || m.namesParent && (subagentName.MatchString(c.Name) || startedIn(p.ToolCalls, c.Began))
 	return m
 }
 
-// A ledger keeps track of which charges a claim has been found to repeat.
-type ledger struct {
-	members []*member
-	told    map[told]bool
+func startedIn(periods []Period, began time.Time) bool {
+	// A background subagent's session is made just after the call that starts it has returned.
+	const startUp = time.Second
+	return slices.ContainsFunc(periods, func(p Period) bool { return !began.Before(p.From) && !began.After(p.To.Add(startUp)) })
 }
 
-// told is a report on a child. Asking after a finished child gives it again.
-type told struct {
-	handle string
-	counts usage.Counts
+// linksOf tells the subagents that a run started from the others. A step of a
+// workflow, or an agent in a queue, may begin long after its run has ended, but
+// it begins when an earlier subagent of a run is still at work or just done.
+func (p Parent) linksOf(members []*member) []Link {
+	links := make([]Link, len(members))
+	var busyUntil time.Time
+	for i, m := range members {
+		if !m.isSubagent {
+			continue
+		}
+		links[i] = BetweenRuns
+		if startedIn(p.Runs, m.Began) || !m.Began.After(busyUntil.Add(ReportDelay)) {
+			links[i] = InRun
+			if m.end().After(busyUntil) {
+				busyUntil = m.end()
+			}
+		}
+	}
+	return links
 }
 
-func (l *ledger) settle(claim *usage.Charge) (counted []usage.Charge) {
-	rest := *claim
-	rest.Subagents = nil
-	for _, child := range claim.Subagents {
-		rest.Usage, rest.Parts = rest.Less(child.Usage), usage.CostParts{}
-		part := usage.Charge{Source: claim.Source, At: claim.At, Took: claim.Took, Via: "subagent", Usage: child.Usage}
-		part.Provider, part.Model = splitModel(child.Model)
-		if part.Usage = l.unheld(&part, Handle(child.File)); part.Counted() {
-			counted = append(counted, part)
-		}
-	}
-	switch {
-	case !rest.Counted():
-		if claim.Subagents == nil && rest.Cost > 0 {
-			counted = append(counted, rest)
-		}
-	case !l.match(&rest):
-		if held := l.madeWithin(&rest); held.Counted() {
-			rest.Usage, rest.Parts = rest.Less(held), usage.CostParts{}
-		}
-		if rest.Counted() {
-			counted = append(counted, rest)
-		}
-	}
-	return counted
-}
-
-// unheld returns how much of the report on one child is counted nowhere else.
-func (l *ledger) unheld(part *usage.Charge, handle string) usage.Usage {
-	if handle != "" {
-		report := told{handle, part.Counts()}
-		if l.told[report] {
-			return usage.Usage{}
-		}
-		l.told[report] = true
-		if i := slices.IndexFunc(l.members, func(m *member) bool { return m.Handle == handle }); i >= 0 {
-			m := l.members[i]
-			m.child = true
-			spend(m.open(part.At, anyCharge))
-			return part.Less(m.total(part.At, anyCharge))
-		}
-	}
-	if l.match(part) {
-		return usage.Usage{}
-	}
-	return part.Usage
-}
-
-// Delegated reports whether a counted claim is of a subagent, and not of a tool's
-// own work. Where it does not list its children, there is only its name to go by.
-func Delegated(c *usage.Charge) bool { return strings.Contains(strings.ToLower(c.Via), "agent") }
-
-// splitModel takes a model as Pi's --model does.
-func splitModel(given string) (provider, model string) {
-	for _, level := range []string{":off", ":minimal", ":low", ":medium", ":high", ":xhigh", ":max"} {
-		given = strings.TrimSuffix(given, level)
-	}
-	if provider, model, ok := strings.Cut(given, "/"); ok {
-		return provider, model
-	}
-	return "", given
-}
+// IsDelegated reports whether a remainder is a subagent's, and not a tool's own
+// work. Where a report does not list its subagents, only the tool's name can tell.
+func IsDelegated(c *usage.Charge) bool { return strings.Contains(strings.ToLower(c.Via), "agent") }

@@ -7,148 +7,99 @@ import (
 	"pi-metrics/internal/usage"
 )
 
-// A member is a candidate, and what the claims so far have shown of it.
-type member struct {
-	*Candidate
-	related bool // its header names the parent
-	child   bool
-	spent   []bool // for each charge: a claim has repeated it
-}
-
-// An item is one charge of a member.
-type item struct {
-	*member
-	index int
-}
-
-func (it item) charge() *usage.Charge { return &it.Charges[it.index] }
-
-// Extensions differ on whether a child's compactions and tools are its usage.
-func isResponse(c *usage.Charge) bool { return c.Source == usage.Response }
-func anyCharge(*usage.Charge) bool    { return true }
-
-// open returns the charges that a claim at the given time may be the first to repeat.
-func (m *member) open(at time.Time, keep func(*usage.Charge) bool) (items []item) {
-	for i := range m.Charges {
-		if c := &m.Charges[i]; !m.spent[i] && !c.At.After(at) && c.Counted() && keep(c) {
-			items = append(items, item{m, i})
-		}
+// matchExactly looks for charges whose four counts add up to those of the report,
+// which does not happen by chance. It reports whether it found them.
+func (m *matcher) matchExactly(report *usage.Charge) bool {
+	// Known subagents come first, because other sessions' charges would get between theirs.
+	isKnown := func(c *member) bool { return c.isSubagent }
+	isPossible := func(c *member) bool {
+		return c.isRelated() || c.beganIn(report) || report.At.Sub(c.end()) <= ReportDelay
 	}
-	return items
-}
-
-func (m *member) total(at time.Time, keep func(*usage.Charge) bool) (sum usage.Usage) {
-	for i := range m.Charges {
-		if c := &m.Charges[i]; !c.At.After(at) && keep(c) {
-			sum.Add(c.Usage)
-		}
-	}
-	return sum
-}
-
-func spend(items []item) {
-	for _, it := range items {
-		it.spent[it.index], it.child = true, true
-	}
-}
-
-func sumOf(items []item) (sum usage.Usage) {
-	for _, it := range items {
-		sum.Add(it.charge().Usage)
-	}
-	return sum
-}
-
-func size(u usage.Usage) int64 { return u.Prompt() + u.Output }
-
-func fits(part, whole usage.Usage) bool { return !part.Less(whole).Counted() }
-
-// match looks for charges whose four counts add up to the claim's exactly, which
-// does not happen by chance. It tries those who are surely children first.
-func (l *ledger) match(claim *usage.Charge) bool {
-	children := func(m *member) bool { return m.child }
-	kin := func(m *member) bool { return m.child || m.related }
-	near := func(m *member) bool { return kin(m) || m.near(claim) }
-	var tried [2]int // how many charges, by each of the two ways of counting
-	for _, among := range []func(*member) bool{children, kin, near} {
-		for way, keep := range []func(*usage.Charge) bool{isResponse, anyCharge} {
-			open, n := l.open(claim, among, keep)
-			if n == tried[way] || n == tried[0] && way == 1 {
-				continue
-			}
-			tried[way] = n
-			for _, find := range []func([][]item, usage.Usage) []item{oneChild, pooled, wholeChildren} {
-				if found := find(open, claim.Usage); found != nil && plausible(found, claim) {
-					spend(found)
+	for _, among := range []func(*member) bool{isKnown, isPossible} {
+		for _, include := range []chargeFilter{responsesOnly, allCharges} {
+			byMember := m.unmatchedByMember(report, among, include)
+			for _, find := range []func([][]item, usage.Usage) []item{findOneSubagent, findStretch, findSeveralSubagents} {
+				found := find(byMember, report.Usage)
+				if found != nil && isPlausible(found, report) {
+					markMatched(found)
 					return true
 				}
 			}
 		}
 	}
-	// A finished child's usage may be told twice.
-	return slices.ContainsFunc(l.members, func(m *member) bool {
-		return m.child && (m.related || m.Folder != "") && m.total(claim.At, isResponse).Counts() == claim.Counts()
+
+	// Asking after a finished subagent gives its whole usage again.
+	return slices.ContainsFunc(m.members, func(c *member) bool {
+		total, _ := c.totalUntil(report.At, responsesOnly)
+		return c.isSubagent && (c.namesParent || c.inFolder) && total.Counts() == report.Counts()
 	})
 }
 
-// open returns the open charges of the latest members that have any, and their number.
-func (l *ledger) open(claim *usage.Charge, among func(*member) bool, keep func(*usage.Charge) bool) (open [][]item, n int) {
-	const most = 128 // members; no extension runs as many between two reports
-	for _, m := range slices.Backward(l.members) {
-		if len(open) < most && !m.Began.After(claim.At) && among(m) {
-			if items := m.open(claim.At, keep); len(items) > 0 {
-				open, n = append(open, items), n+len(items)
-			}
+// unmatchedByMember returns the unmatched charges of each member that has any, the latest member first.
+func (m *matcher) unmatchedByMember(report *usage.Charge, among func(*member) bool, include chargeFilter) [][]item {
+	// No extension runs this many subagents between two reports.
+	const mostMembers = 128
+	var byMember [][]item
+	for _, c := range slices.Backward(m.members) {
+		if c.Began.After(report.At) || !among(c) {
+			continue
+		}
+		if items := c.unmatched(report.At, include); len(items) > 0 {
+			byMember = append(byMember, items)
+		}
+		if len(byMember) == mostMembers {
+			break
 		}
 	}
-	slices.Reverse(open)
-	return open, n
+	return byMember
 }
 
-// near reports whether a stranger began in the claim's call, or had not long ended.
-func (m *member) near(claim *usage.Charge) bool {
-	return m.beganIn(claim) || len(m.Charges) > 0 && claim.At.Sub(m.Charges[len(m.Charges)-1].End()) <= Delay
-}
-
-func (m *member) beganIn(claim *usage.Charge) bool { return !m.Began.Before(claim.At.Add(-claim.Took)) }
-
-// plausible asks more of strangers than that their counts agree.
-func plausible(found []item, claim *usage.Charge) bool {
-	var last time.Time
+// isPlausible asks more of an unrelated session than that its counts agree.
+func isPlausible(found []item, report *usage.Charge) bool {
+	var lastEnd time.Time
 	for _, it := range found {
-		if end := it.charge().End(); end.After(last) {
-			last = end
+		if it.charge().End().After(lastEnd) {
+			lastEnd = it.charge().End()
 		}
 	}
-	return !slices.ContainsFunc(found, func(it item) bool {
-		otherModel := claim.Source == usage.Extension && claim.Model != it.charge().Model
-		return !it.child && !it.related && (otherModel || claim.At.Sub(last) > Delay && !it.beganIn(claim))
-	})
+	for _, it := range found {
+		isSameModel := report.Model == it.charge().Model || report.Model == it.charge().Requested
+		isOtherModel := report.Source == usage.Extension && report.Model != "" && !isSameModel
+		isTooEarly := report.At.Sub(lastEnd) > ReportDelay && !it.member.beganIn(report)
+		if !it.member.isRelated() && (isOtherModel || isTooEarly) {
+			return false
+		}
+	}
+	return true
 }
 
-// oneChild finds a member's next charges. The latest member to fit is the likeliest.
-func oneChild(open [][]item, want usage.Usage) (found []item) {
-	for _, items := range open {
+// findOneSubagent finds the next charges of one member, as in the report on one
+// of several subagents that ran at once.
+func findOneSubagent(byMember [][]item, want usage.Usage) []item {
+	for _, items := range byMember {
 		var sum usage.Usage
-		for i := 0; i < len(items) && size(sum) < size(want); i++ {
+		for i := 0; i < len(items) && sum.Tokens() < want.Tokens(); i++ {
 			sum.Add(items[i].charge().Usage)
-			if sum.Counts() == want.Counts() && (found == nil || items[i].charge().At.After(found[len(found)-1].charge().At)) {
-				found = items[:i+1]
+			if sum.Counts() == want.Counts() {
+				return items[:i+1]
 			}
 		}
 	}
-	return found
+	return nil
 }
 
-// pooled finds all the charges that ended within some stretch of time, which is
-// what an extension reports that gathers them as they come.
-func pooled(open [][]item, want usage.Usage) []item {
-	all := slices.Concat(open...)
+// findStretch finds all the charges that ended within some stretch of time. That
+// is what an extension reports which adds up responses as they arrive.
+func findStretch(byMember [][]item, want usage.Usage) []item {
+	all := slices.Concat(byMember...)
 	slices.SortStableFunc(all, func(a, b item) int { return a.charge().End().Compare(b.charge().End()) })
 	var sum usage.Usage
-	for from, to := 0, 0; to < len(all); to++ {
-		for sum.Add(all[to].charge().Usage); size(sum) > size(want); from++ {
+	from := 0
+	for to := range all {
+		sum.Add(all[to].charge().Usage)
+		for sum.Tokens() > want.Tokens() {
 			sum = sum.Less(all[from].charge().Usage)
+			from++
 		}
 		if sum.Counts() == want.Counts() {
 			return all[from : to+1]
@@ -157,41 +108,32 @@ func pooled(open [][]item, want usage.Usage) []item {
 	return nil
 }
 
-// wholeChildren finds some members whose open charges make up the claim together.
-func wholeChildren(open [][]item, want usage.Usage) []item {
-	const most = 12 // there are two to the power of this many ways to choose
-	open = open[max(0, len(open)-most):]
-	sums := make([]usage.Usage, len(open))
-	for i := range open {
-		sums[i] = sumOf(open[i])
+// findSeveralSubagents finds some members whose charges make up the sum together,
+// as when a tool waits for some of the subagents in the background.
+func findSeveralSubagents(byMember [][]item, want usage.Usage) []item {
+	// There are two to the power of this many ways to choose.
+	const mostMembers = 12
+	byMember = byMember[:min(len(byMember), mostMembers)]
+	sums := make([]usage.Usage, len(byMember))
+	for i, items := range byMember {
+		sums[i] = sumOf(items)
 	}
-	var choose func(n int, left usage.Usage) ([]item, bool)
-	choose = func(n int, left usage.Usage) ([]item, bool) {
-		for i := n - 1; i >= 0 && left.Counted(); i-- {
-			if fits(sums[i], left) {
-				if others, ok := choose(i, left.Less(sums[i])); ok {
-					return append(others, open[i]...), true
-				}
+
+	var choose func(from int, left usage.Usage) ([]item, bool)
+	choose = func(from int, left usage.Usage) ([]item, bool) {
+		if !left.Counted() {
+			return nil, true
+		}
+		for i := from; i < len(sums); i++ {
+			if !fitsIn(sums[i], left) {
+				continue
+			}
+			if others, ok := choose(i+1, left.Less(sums[i])); ok {
+				return append(others, byMember[i]...), true
 			}
 		}
-		return nil, !left.Counted()
+		return nil, false
 	}
-	found, _ := choose(len(open), want)
+	found, _ := choose(0, want)
 	return found
-}
-
-// madeWithin takes the children that began and ended inside a tool's call out
-// of its claim. The rest is the tool's own work, or a child's that left no session.
-func (l *ledger) madeWithin(claim *usage.Charge) usage.Usage {
-	var items []item
-	for _, m := range l.members {
-		if n := len(m.Charges); m.child && n > 0 && m.beganIn(claim) && !m.Charges[n-1].End().After(claim.At) {
-			items = append(items, m.open(claim.At, isResponse)...)
-		}
-	}
-	if !fits(sumOf(items), claim.Usage) {
-		return usage.Usage{}
-	}
-	spend(items)
-	return sumOf(items)
 }

@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"time"
 )
@@ -55,14 +56,21 @@ func Failures(failed, all int64) string {
 
 // Money gives every cost in a table the decimals that suit its total.
 func Money(dollars, total float64) string {
-	decimals, least := 4, 0.0001
-	if total >= 10 {
-		decimals, least = 2, 0.01
-	}
-	if dollars > 0 && dollars < least/2 {
-		return fmt.Sprintf("<$%.*f", decimals, least)
+	decimals := decimalsFor(total)
+	if dollars > 0 && RoundsToZero(dollars, total) {
+		return fmt.Sprintf("<$%.*f", decimals, math.Pow10(-decimals))
 	}
 	return fmt.Sprintf("$%.*f", decimals, dollars)
+}
+
+// RoundsToZero reports whether a cost is too small for the decimals that Money gives it.
+func RoundsToZero(dollars, total float64) bool { return dollars < math.Pow10(-decimalsFor(total))/2 }
+
+func decimalsFor(total float64) int {
+	if total >= 10 {
+		return 2
+	}
+	return 4
 }
 
 // Plural formats a count and its noun.

@@ -76,8 +76,8 @@ func CacheHit(u usage.Usage) string {
 	return fmt.Sprintf("%d%%", u.CacheRead*100/u.Prompt())
 }
 
-// Obeyed reports whether a terminal would obey r rather than show it.
-func Obeyed(r rune) bool {
+// IsControl reports whether a terminal would obey r rather than show it.
+func IsControl(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
@@ -85,7 +85,7 @@ func Obeyed(r rune) bool {
 func Printable(s string) string {
 	var b strings.Builder
 	for _, r := range s {
-		if Obeyed(r) {
+		if IsControl(r) {
 			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 		} else {
 			b.WriteRune(r)

@@ -51,7 +51,7 @@ var families = map[string]struct {
 	}, "parent:2/107/0"},
 	"collected twice, with no session left": {files{
 		parentFile: calling(result(50, used(7), `"details":{"completions":[{"results":[`+child("/gone/a.jsonl", 7)+`]}]}`), result(60, results(child("/gone/a.jsonl", 7)))),
-	}, "parent:1/107/0"},
+	}, "parent:2/107/0"},
 	"all responses since the last report": {files{
 		parentFile: calling(result(4), result(15, used(8)), result(900, used(13))),
 		"a.jsonl":  offspring("a", 3, response(5, 3), response(14, 4)),
@@ -63,7 +63,7 @@ var families = map[string]struct {
 	}, "parent:2/103/0"},
 	"with no session": {files{
 		parentFile: calling(result(30, results(child("", 7), child("", 7)))),
-	}, "parent:1/114/0"},
+	}, "parent:3/114/0"},
 	"one of two with no session": {files{
 		parentFile: calling(result(30, used(12))),
 		"a.jsonl":  offspring("a", 4, response(5, 7)),
@@ -86,6 +86,27 @@ var families = map[string]struct {
 		"a.jsonl":  offspring("a", 4, response(5, 7)),
 		"f.jsonl":  offspring("fork", 60, response(1, 100), result(30, used(7)), response(61, 1)),
 	}, "fork:1/1/0 parent:2/107/0"},
+	"a workflow's late step": {files{
+		parentFile: calling(result(4)),
+		"a.jsonl":  offspring("a", 3, response(5, 3)),
+		"b.jsonl":  offspring("b", 600, named(600, "general-purpose#ce895a9d"), response(601, 4)),
+	}, "parent:3/107/0"},
+	"a fork of a subagent, with its name": {files{
+		parentFile: calling(named(2, "general-purpose#ce895a9d")),
+		"a.jsonl":  offspring("fork", 600, named(2, "general-purpose#ce895a9d"), response(601, 4)),
+	}, "fork:1/4/0 parent:1/100/0"},
+	"a slash command's, with no session left": {files{
+		parentFile: calling(commandResult(600, child("/gone/a.jsonl", 7)), commandResult(601, child("/gone/a.jsonl", 7))),
+	}, "parent:2/107/0"},
+	"a slash command's, with its session": {files{
+		parentFile:                    calling(commandResult(600, child(moved+below+"run-0/session.jsonl", 7))),
+		below + "run-0/session.jsonl": header("a", 590) + response(591, 7),
+	}, "parent:2/107/0"},
+	"exported and imported": {files{
+		parentFile:      calling(result(4), response(900, 100), result(905, used(7))),
+		"a.jsonl":       offspring("a", 3, response(5, 7)),
+		"session.jsonl": strings.Replace(calling(result(4), response(900, 100), result(905, used(7)), response(2000, 1)), date(0), date(1000), 1),
+	}, "parent:4/208/0"},
 	"a hand-off": {files{
 		parentFile: calling(result(4)),
 		"a.jsonl":  offspring("next", 60, response(61, 7)),
@@ -136,10 +157,21 @@ func TestFamilies(t *testing.T) {
 	}
 }
 
+func TestASubagentIsInTheRunThatStartedIt(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.write(parentFile, calling(result(4)))
+	f.write("first.jsonl", offspring("first", 3, response(5, 1), response(300, 1)))
+	f.write("queued.jsonl", offspring("queued", 303, named(303, "Explore#0123abcd"), response(304, 2)))
+	f.write(below+"run-0/session.jsonl", header("slash", 900), response(901, 7))
+	if got, want := f.rows(summary.Run), "parent#0:1/7/0 parent#1:4/104/0"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestASubagentCountsUnderItsOwnModel(t *testing.T) {
 	f := newFixture(t, t.TempDir())
 	f.write(parentFile, calling(result(30, used(20), results(child("", 7), `{"model":"m","usage":{"output":3,"cost":3}}`))))
-	if got, want := f.rows(summary.Model), "Tools/summaries:0/10/0 p/m:1/103/0 p/small:0/7/0"; got != want {
+	if got, want := f.rows(summary.Model), "Tools/summaries:0/10/0 p/m:1/103/0 p/small:1/7/0"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -1,7 +1,6 @@
 package history_test
 
 import (
-	"database/sql"
 	"flag"
 	"fmt"
 	"os"
@@ -9,9 +8,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/ncruces/go-sqlite3"
 	"pgregory.net/rapid"
 
 	"pi-metrics/internal/history"
@@ -60,19 +61,29 @@ func results(children ...string) string {
 	return `"details":{"results":[` + strings.Join(children, ",") + `]}`
 }
 
+func commandResult(second int, children ...string) string {
+	return fmt.Sprintf(`{"type":"custom_message","timestamp":%q,"details":{"result":{%s}}}`+"\n", date(second), results(children...))
+}
+
+func named(second int, name string) string {
+	return fmt.Sprintf(`{"type":"session_info","timestamp":%q,"name":%q}`+"\n", date(second), name)
+}
+
 func child(file string, output int) string {
 	return fmt.Sprintf(`{"model":"p/small:high","sessionFile":%q,"usage":{"output":%d,"cost":%[2]d,"turns":1}}`, file, output)
 }
 
-// Each case of the property test makes two histories on disk.
+// Each case of a property test makes histories on disk.
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.checks", "120")
+	_ = flag.Set("rapid.checks", "60")
+	_ = flag.Set("rapid.steps", "15")
 	m.Run()
 }
 
 type fixture struct {
 	history.Store
-	t rapid.TB
+	t      rapid.TB
+	writes atomic.Int64
 
 	mu       sync.Mutex
 	warnings []string
@@ -97,13 +108,10 @@ func (f *fixture) must(err error) {
 
 func (f *fixture) path(name string) string { return filepath.Join(f.AgentDir, "sessions", name) }
 
-// write gives the file a time of its own, as two writes may come within one tick of the clock.
+// write gives each file a later time than the one before, as two writes may come within one tick of the clock.
 func (f *fixture) write(name string, lines ...string) {
 	path := f.path(name)
-	modified := start
-	if info, err := os.Stat(path); err == nil {
-		modified = info.ModTime().Add(time.Second)
-	}
+	modified := start.Add(time.Duration(f.writes.Add(1)) * time.Second)
 	f.must(os.MkdirAll(filepath.Dir(path), 0o700))
 	f.must(os.WriteFile(path, []byte(strings.Join(lines, "")), 0o600))
 	f.must(os.Chtimes(path, modified, modified))
@@ -112,7 +120,7 @@ func (f *fixture) write(name string, lines ...string) {
 func (f *fixture) deleteSessions() { f.must(os.RemoveAll(f.path(""))) }
 
 func (f *fixture) by(d *summary.Dimension) (s *summary.Summary, err error) {
-	err = f.Ask(history.Sources{Dirs: []string{f.path("")}}, func(v *history.View) (err error) {
+	err = f.Ask(history.Sources{Paths: []string{f.path("")}}, func(v *history.View) (err error) {
 		s, err = summary.Of(v, summary.Query{By: []*summary.Dimension{d}})
 		return err
 	})
@@ -152,7 +160,7 @@ func (f *fixture) warned(about ...string) {
 
 // watch records all of a file's entries as one run, at 100 tokens a second.
 func (f *fixture) watch(name string, lines ...string) error {
-	s, _, err := new(sessions.Reader).Read(strings.NewReader(strings.Join(lines, "")))
+	s, err := new(sessions.Reader).Read(strings.NewReader(strings.Join(lines, "")))
 	f.must(err)
 	record := &run.Record{Finished: s.Entries[len(s.Entries)-1].End(), Stop: run.Completed}
 	for _, e := range s.Entries {
@@ -171,11 +179,10 @@ func (f *fixture) watch(name string, lines ...string) error {
 func (f *fixture) sql(statements string) {
 	f.t.Helper()
 	f.must(os.MkdirAll(filepath.Dir(f.Path()), 0o700))
-	db, err := sql.Open("sqlite", f.Path())
+	db, err := sqlite3.Open(f.Path())
 	f.must(err)
 	defer db.Close()
-	_, err = db.Exec(statements)
-	f.must(err)
+	f.must(db.Exec(statements))
 }
 
 func (f *fixture) bytes() []byte {

@@ -1,9 +1,9 @@
-// Package history keeps the numbers of past runs and sessions in SQLite.
+// Package history keeps the figures of past runs and sessions in SQLite.
 //
-// Each charge has one row, however often and from wherever it is written, so
-// any write can be killed or repeated. What a session's rows come to, with its
-// subagents counted once, is settled after they change and kept as sums. A
-// report reads only those.
+// It only stores. Package merge decides what new entries add, package family who
+// is whose subagent, and package tally what the entries come to. Each entry has one
+// row, however often it is written, so any write can be killed or repeated.
+// docs/architecture.md describes the tables.
 package history
 
 import (
@@ -12,16 +12,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 	"time"
 
-	sqlite3 "modernc.org/sqlite/lib"
+	"pi-metrics/internal/atomicfile"
+	"pi-metrics/internal/database"
 )
 
 // A Store says where the history is.
 type Store struct {
 	AgentDir string
-	// Off says to leave the history alone, and go by the session files only.
+	// Off says to leave the history alone, and to go by the session files only.
 	Off bool
 	// Warn is told of trouble that was worked around.
 	Warn func(string)
@@ -30,149 +30,104 @@ type Store struct {
 // Path returns the name of the history's file.
 func (s Store) Path() string { return filepath.Join(s.AgentDir, "pi-metrics", "history.db") }
 
-// Exists reports whether there is a history to read.
-func (s Store) Exists() bool {
-	_, err := os.Stat(s.Path())
-	return !s.Off && !errors.Is(err, fs.ErrNotExist)
+// Exists reports whether there is a history to read, or to restore.
+func (s Store) Exists() bool { return !s.Off && (exists(s.Path()) || exists(s.backupPath())) }
+
+// Upgrading reports whether a new history is being built to take the old one's place.
+func (s Store) Upgrading() bool { return exists(atomicfile.Draft(s.Path())) }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // How long to wait for another process to let go of the history.
 const (
-	recordWait = 3 * time.Second // the run is tried again with the next
-	reportWait = 10 * time.Second
+	recordWait = 3 * time.Second // The run is tried again with the next one.
+	reportWait = 8 * time.Second
 )
 
-// Ask brings the history up to date with the session files, and calls ask with
-// one consistent view of it; again, if damage was found meanwhile. A history
-// that can be read but not written still gives the right answer.
+// tables is an open history.
+type tables struct {
+	*database.DB
+	warn    func(string)
+	entries entryRow
+}
+
+// Ask brings the history up to date with the session files, and calls ask with one
+// consistent view of it. If that finds damage, it calls ask again after a repair.
 func (s Store) Ask(src Sources, ask func(*View) error) error {
-	s.Warn = once(s.Warn)
-	answer := func(h *database) error {
+	s.Warn = warnOnce(s.Warn)
+	answer := func(h *tables) error {
 		if err := h.update(src); err != nil {
 			return err
 		}
-		return h.view(ask)
+		if src.Only && s.Exists() {
+			if err := h.borrowTimings(s.Path()); err != nil {
+				return err
+			}
+		}
+		return h.Read(func() error { return ask(newView(h)) })
 	}
-	switch {
-	case s.Off:
+	if s.Off || src.Only {
 		return s.inScratch(answer)
-	case src.Only:
-		return s.inScratch(func(h *database) error {
-			if err := h.update(src); err != nil {
-				return err
-			}
-			if err := errors.Join(s.lendTimings(h), h.settle()); err != nil {
-				return err
-			}
-			return h.view(ask)
-		})
 	}
 	return s.useOrCopy(answer)
 }
 
-// useOrCopy is use, on a copy if the history cannot be written.
-func (s Store) useOrCopy(f func(*database) error) error {
+// useOrCopy calls f with the history or, if that cannot be written, with a copy of
+// it. So a read-only or full disk still gives the right answer.
+func (s Store) useOrCopy(f func(*tables) error) error {
 	err := s.useAndBackUp(f)
-	if !unwritable(err) {
+	_, isFileError := errors.AsType[*fs.PathError](err)
+	if !isFileError && !database.IsUnwritable(err) {
 		return err
 	}
 	s.Warn(fmt.Sprintf("The history could not be brought up to date: %v", err))
-	return s.inScratch(func(h *database) error {
-		if info, err := os.Stat(s.Path()); errors.Is(err, fs.ErrPermission) || err == nil && info.Size() > 0 {
-			if err := h.mergeCopy(s.Path(), true); err != nil {
-				return fmt.Errorf("%s: %w", s.Path(), err)
+	return s.inScratch(func(h *tables) error {
+		for _, path := range []string{s.Path(), s.backupPath()} {
+			info, err := os.Stat(path)
+			if errors.Is(err, fs.ErrPermission) || err == nil && info.Size() > 0 {
+				if err := h.addCopyOf(path, true); err != nil {
+					return fmt.Errorf("%s: %w", path, err)
+				}
+				break
 			}
 		}
 		return f(h)
 	})
 }
 
-func (s Store) useAndBackUp(f func(*database) error) error {
-	var written bool
-	err := s.use(reportWait, func(h *database) error {
-		defer func() { written = h.written }()
-		return f(h)
-	})
-	if written && err == nil {
-		s.backUp()
-	}
-	return err
-}
-
-func unwritable(err error) bool {
-	_, noDirectory := errors.AsType[*fs.PathError](err)
-	return noDirectory || hasCode(err, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
-}
-
-func (s Store) inScratch(f func(*database) error) error {
-	return connect(scratch, s.Warn, func(h *database) error {
-		if err := h.migrate(); err != nil {
+func (s Store) useAndBackUp(f func(*tables) error) error {
+	return s.use(reportWait, func(h *tables) error {
+		if err := f(h); err != nil {
 			return err
 		}
-		return f(h)
+		if !h.Written() || !s.backupIsDue() {
+			return nil
+		}
+		return s.backUp(h)
 	})
 }
 
-// use opens the history for the length of one call, so that an idle Pi holds no
-// file. One that is damaged or in format 1 is rebuilt, and f is called again.
-func (s Store) use(wait time.Duration, f func(*database) error) error {
-	try := func() error { return s.open(wait, f) }
-	err := s.locked(shared, wait, try)
-	if needsRebuilding(err) {
-		var rebuilt bool
-		err = s.locked(exclusive, wait, func() error {
-			// Another process may have been first.
-			err := try()
-			if rebuilt = needsRebuilding(err); rebuilt {
-				return s.rebuild(damaged(err))
-			}
-			return err
-		})
-		if rebuilt && err == nil {
-			err = s.locked(shared, wait, try)
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", s.Path(), err)
-	}
-	return nil
-}
-
-func (s Store) open(wait time.Duration, f func(*database) error) error {
-	if create(s.Path()) == nil {
-		seal(s.Path())
-		_ = os.Remove(s.Path() + backupSuffix) // of a history that the user erased
-	}
-	return connect(fileURI(s.Path(), wait), s.Warn, func(h *database) error {
-		h.path = s.Path()
-		if _, err := h.format(); err != nil {
-			return err
-		}
-		if err := h.checkUnlessSealed(); err != nil {
-			return err
-		}
-		if err := h.migrate(); err != nil {
-			return err
-		}
-		return f(h)
-	})
-}
-
-// create makes a file that only the user can read, which SQLite would not. Its
-// journal then takes the same mode.
-func create(path string) error {
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+func (s Store) inScratch(f func(*tables) error) error {
+	db, err := database.OpenScratch()
 	if err != nil {
 		return err
 	}
-	return file.Close()
+	defer db.Close()
+	if err := db.Script(schema()); err != nil {
+		return err
+	}
+	return f(&tables{DB: db, warn: s.Warn})
 }
 
-// once passes on each warning the first time.
-func once(warn func(string)) func(string) {
-	var said sync.Map
+// warnOnce passes on each warning only the first time.
+func warnOnce(warn func(string)) func(string) {
+	said := map[string]bool{}
 	return func(text string) {
-		if _, before := said.LoadOrStore(text, true); !before {
+		if !said[text] {
+			said[text] = true
 			warn(text)
 		}
 	}

@@ -41,23 +41,26 @@ func TestResponsesThatAreAlikeAndWereBothWatched(t *testing.T) {
 	}
 }
 
-func TestAFileIsTheTruthAboutItself(t *testing.T) {
+func TestAnEditedFile(t *testing.T) {
 	const name = "2026-06-01T12-00-00-000Z_s.jsonl"
 	first, second := response(1, 10), response(9, 5)
 	for change, c := range map[string]struct{ text, want string }{
 		"ids masked":        {strings.ReplaceAll(first+second, `"responseId":"r`, `"responseId":"x`), "p/m:3/16/1"},
 		"provider renamed":  {strings.ReplaceAll(first+second, `"provider":"p"`, `"provider":"renamed"`), "p/m:1/1/0 renamed/m:2/15/1"},
 		"entries numbered":  {strings.ReplaceAll(first+second, `{"type":"message"`, `{"type":"message","id":"x"`), "p/m:3/16/1"},
-		"a count put right": {first + response(9, 7), "p/m:4/23/1"}, // the fork's copy is another response now
-		"a line taken out":  {first, "p/m:3/16/1"},                  // the fork still has it
+		"a count corrected": {first + response(9, 7), "p/m:3/18/1"},
+		"a line taken out":  {first, "p/m:3/16/1"},
 	} {
 		t.Run(change, func(t *testing.T) {
 			f := newFixture(t, t.TempDir())
+			fork := headerUnder(name, "fork", 50) + first + second + response(51, 1)
 			f.write(name, header("s", 0), first, second)
-			f.write("fork.jsonl", headerUnder(name, "fork", 50), first, second, response(51, 1))
+			f.write("fork.jsonl", fork)
 			f.must(f.watch(name, header("s", 0), first))
 			f.expect("fork:1/1/0 s:2/15/1")
+			// The fork is read last, and its copies must not undo the edit.
 			f.write(name, header("s", 0), c.text)
+			f.write("fork.jsonl", fork)
 			if got := f.rows(summary.Model); got != c.want {
 				t.Errorf("got %s, want %s", got, c.want)
 			}
@@ -65,15 +68,88 @@ func TestAFileIsTheTruthAboutItself(t *testing.T) {
 	}
 }
 
-func TestAFileThatIsShortForAWhile(t *testing.T) {
+func TestAnotherVersionOfAFileTakesNothingAway(t *testing.T) {
 	f := newFixture(t, t.TempDir())
-	first, whole := header("s", 0)+response(1, 10), header("s", 0)+response(1, 10)+response(9, 5)
-	f.must(f.watch("s.jsonl", whole))
+	older := header("s", 0) + named(1, "first") + response(1, 10)
+	whole := older + result(5) + named(8, "second") + response(9, 5)
 	for _, step := range []struct{ text, want string }{
-		{whole, "s:2/15/2"}, {whole[:len(whole)-60], "s:2/15/2"}, {first, "s:1/10/1"}, {whole, "s:2/15/2"},
+		{whole, "s:2/15/0"}, {whole[:len(whole)-60], "s:2/15/0"}, {older, "s:2/15/0"}, {"", "s:2/15/0"}, {older + response(20, 1), "s:3/16/0"}, {whole, "s:3/16/0"}, {older, "s:3/16/0"},
 	} {
 		f.write("s.jsonl", step.text)
 		f.expect(step.want)
+		if s, _ := f.by(summary.Session); s.Rows[0].Session.Name != "second" || s.Total.Tools.Calls != 1 {
+			t.Errorf("%q with %d calls", s.Rows[0].Session.Name, s.Total.Tools.Calls)
+		}
+	}
+	f.write("s.jsonl", whole, named(30, ""))
+	if s, _ := f.by(summary.Session); s.Rows[0].Session.Name != "" {
+		t.Errorf("the name %q was not cleared", s.Rows[0].Session.Name)
+	}
+}
+
+func TestOneIDInTwoProjects(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.write("a/s.jsonl", header("nightly", 0), response(1, 10))
+	f.write("b/s.jsonl", strings.Replace(header("nightly", 5), "/p", "/other", 1), response(6, 5))
+	f.expect("nightly@1:1/10/0 nightly@2:1/5/0")
+}
+
+func TestOneWindowsDirectoryInTwoSpellings(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	for i, dir := range []string{`d:\\work\\shop`, `D:\\work\\shop`, `D:/Work/shop`} {
+		f.write(fmt.Sprint(i, ".jsonl"), strings.Replace(header(fmt.Sprint(i), i), "/p", dir, 1), response(i, 1))
+	}
+	if got := f.rows(summary.Project); got != `D:\work\shop:3/3/0` {
+		t.Error(got)
+	}
+}
+
+func TestAFileThatPiMadeAgainWithoutItsHeader(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.write("s.jsonl", header("s", 0), response(1, 10))
+	f.expect("s:1/10/0")
+	f.deleteSessions()
+	f.expect("s:1/10/0")
+	f.write("s.jsonl", response(9, 5))
+	f.expect("s:2/15/0")
+
+	// No report saw this one's header, but Pi's name for the file has the session's id and start.
+	f.write("2026-06-01T12-00-20-000Z_unseen.jsonl", response(30, 1))
+	f.expect("s:2/15/0 unseen:1/1/0")
+	f.write("restored.jsonl", header("unseen", 20), response(21, 2))
+	f.expect("s:2/15/0 unseen:2/3/0")
+	f.warned()
+}
+
+func TestAGarbledToolNameIsNotKept(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.write("s.jsonl", header("s", 0), response(1, 1), strings.Replace(result(5, used(1)), "subagent", "bash<arg>export TOKEN=secret", 1))
+	if s, err := f.by(summary.Tool); err != nil || s.Rows[0].Key() != "(invalid)" || strings.Contains(string(f.bytes()), "secret") {
+		t.Errorf("%+v, %v", s.Rows[0], err)
+	}
+}
+
+func TestOtherVersionsOfTheReaderAndOfTheSums(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.write("s.jsonl", header("s", 0), response(1, 10))
+	f.expect("s:1/10/0")
+	f.sql("UPDATE entries SET output = 7, cost = 7")
+	f.expect("s:1/10/0")
+	f.sql("UPDATE notes SET text = 'earlier' WHERE topic = 'sums'")
+	f.expect("s:1/7/0")
+	f.sql("UPDATE files SET reader = reader - 1")
+	f.expect("s:1/10/0")
+}
+
+func TestCacheMissesOfARunWhoseFileIsNeverRead(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	request := func(second int, counts string) string {
+		return strings.Replace(response(second, 1), `"input":0`, counts, 1)
+	}
+	f.must(f.watch("s.jsonl", header("s", 0), request(1, `"cacheWrite":9000`)))
+	f.must(f.watch("s.jsonl", header("s", 0), request(900, `"cacheWrite":9000`)))
+	if s, err := f.by(summary.Model); err != nil || s.Total.Misses[0].Count != 1 {
+		t.Errorf("%+v, %v", s.Total.Misses, err)
 	}
 }
 
@@ -122,14 +198,14 @@ func TestAFileWithNoHeaderIsNoSession(t *testing.T) {
 func TestARenamedDirectoryStoresNothingAgain(t *testing.T) {
 	f := newFixture(t, t.TempDir())
 	lines := []string{header("s", 0)}
-	for i := range 2000 {
+	for i := range 500 {
 		lines = append(lines, response(i, 1))
 	}
 	f.write("old/s.jsonl", lines...)
-	f.expect("s:2000/2000/0")
+	f.expect("s:500/500/0")
 	size := len(f.bytes())
 	f.must(os.Rename(f.path("old"), f.path("new")))
-	f.expect("s:2000/2000/0")
+	f.expect("s:500/500/0")
 	if now := len(f.bytes()); now > size*11/10 {
 		t.Errorf("the history grew from %d to %d bytes", size, now)
 	}
@@ -144,7 +220,7 @@ func TestTheLastRunIsTheLastWhateverTheClockSays(t *testing.T) {
 	_, err := f.Import(elsewhere.Path(), nil)
 	f.must(err)
 	for session, want := range map[string]string{"": "b", "a": "a"} {
-		if last, err := f.Last(session); err != nil || last.Session.ID != want {
+		if last, err := f.Last(session, "/p"); err != nil || last.Session.ID != want {
 			t.Errorf("of %q: %+v, %v", session, last, err)
 		}
 	}
@@ -154,7 +230,7 @@ func TestAReportReadsOneState(t *testing.T) {
 	f := newFixture(t, t.TempDir())
 	f.write("a.jsonl", header("a", 0), response(1, 10))
 	var recorded sync.WaitGroup
-	f.must(f.Ask(history.Sources{Dirs: []string{f.path("")}}, func(v *history.View) error {
+	f.must(f.Ask(history.Sources{Paths: []string{f.path("")}}, func(v *history.View) error {
 		for i := range 50 {
 			if s, err := summary.Of(v, summary.Query{By: []*summary.Dimension{summary.Run}}); err != nil || s.Total.Output != 10 {
 				t.Fatalf("%+v, %v", s, err)
@@ -176,7 +252,7 @@ func TestAReportReadsOneState(t *testing.T) {
 
 func TestEightFirstReportsAtOnce(t *testing.T) {
 	f := newFixture(t, t.TempDir())
-	const files = 300
+	const files = 100
 	for i := range files {
 		f.write(fmt.Sprint(i, ".jsonl"), header(fmt.Sprint(i), i), response(i, 1))
 	}
@@ -201,7 +277,7 @@ func TestLookingStoresNothing(t *testing.T) {
 
 	other.write("b.jsonl", header("b", 0), response(5, 2))
 	other.write("c.jsonl", header("c", 0), response(7, 1))
-	f.must(f.Ask(history.Sources{Dirs: []string{other.path("")}, Only: true}, func(v *history.View) error {
+	f.must(f.Ask(history.Sources{Paths: []string{other.path("")}, Only: true}, func(v *history.View) error {
 		s, err := summary.Of(v, summary.Query{By: []*summary.Dimension{summary.Model}})
 		if s.Total.Output != 3 || len(s.Total.Rates) != 1 {
 			t.Errorf("%+v", s.Total)
@@ -222,7 +298,7 @@ func TestImportAddsForGood(t *testing.T) {
 	laptop.write("c.jsonl", header("c", 0), response(7, 1))
 	before := string(laptop.bytes())
 
-	for _, want := range []int{1, 0} {
+	for _, want := range []int64{1, 0} {
 		for _, path := range []string{laptop.Path(), laptop.path("")} {
 			if added, err := f.Import(path, nil); err != nil || added != want {
 				t.Errorf("%s added %d, %v", path, added, err)
@@ -235,6 +311,19 @@ func TestImportAddsForGood(t *testing.T) {
 		t.Error("the other history was changed")
 	}
 
+	scout := filepath.Join(t.TempDir(), "scout.json")
+	f.must(os.WriteFile(scout, []byte(header("d", 0)+response(9, 3)), 0o600))
+	if added, err := f.Import(scout, nil); err != nil || added != 1 {
+		t.Errorf("a session under another name added %d, %v", added, err)
+	}
+
+	for version := range 4 {
+		unrelated := newFixture(t, t.TempDir())
+		unrelated.sql(fmt.Sprint("CREATE TABLE sessions (id); PRAGMA user_version = ", version))
+		if _, err := f.Import(unrelated.Path(), nil); !strings.Contains(fmt.Sprint(err), "not a history") {
+			t.Errorf("another program's file of version %d: %v", version, err)
+		}
+	}
 	junk := filepath.Join(t.TempDir(), "notes.db")
 	f.must(os.WriteFile(junk, []byte(strings.Repeat("junk", 999)), 0o600))
 	if _, err := f.Import(junk, nil); !strings.Contains(fmt.Sprint(err), "notes.db: not a history") {

@@ -2,6 +2,7 @@ package history_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,10 +22,18 @@ func (f *fixture) restore(dump string) {
 	f.sql(string(text))
 }
 
-// A write version that SQLite does not know makes a file read-only, even for root.
+// makeReadOnly gives the file a write version that SQLite does not know, which binds even root.
 func (f *fixture) makeReadOnly() {
 	data := f.bytes()
 	data[18] = 9
+	if hasChecksums := data[20] == 8; hasChecksums {
+		var a, b uint32
+		for i := 0; i < pageSize-8; i += 8 {
+			a += binary.LittleEndian.Uint32(data[i:]) + b
+			b += binary.LittleEndian.Uint32(data[i+4:]) + a
+		}
+		binary.LittleEndian.PutUint64(data[pageSize-8:], uint64(b)<<32|uint64(a))
+	}
 	f.must(os.WriteFile(f.Path(), data, 0o600))
 }
 
@@ -54,7 +63,7 @@ func TestReleasedHistoriesOpen(t *testing.T) {
 				if got := fmt.Sprintf("%v %.0f %v", s.Total.Usage, s.Total.Rates, s.Total.TTFT); got != "{9046 1627 9900 8000 300 5.405} [100 201] [0.5 1]" {
 					t.Error(got)
 				}
-				w, err := f.Last("")
+				w, err := f.Last("", "")
 				f.must(err)
 				last := w.Record
 				if got := fmt.Sprintln(last.Elapsed, last.Stop, last.TTFT, format.Rate(last.Rate()), last.Spent(run.Tools), last.TotalCost(), last.Model(), last.ToolCalls()); got != "20s aborted 1s 152.9 3.25s 0.03 large 1\n" {
@@ -95,30 +104,58 @@ func TestARunKeepsTheRateThatItWasShownWith(t *testing.T) {
 	f.restore("testdata/v1.sql")
 	// With this floor for its last response, that release printed ≈288.4.
 	f.sql(`UPDATE runs SET record = replace(record, '{"tokens":0,"time":0,"basis":0}', '{"tokens":1000,"time":1000000000,"basis":1}')`)
-	if last, err := f.Last(""); err != nil || format.Rate(last.Record.Rate()) != "≈288.4" {
+	if last, err := f.Last("", ""); err != nil || format.Rate(last.Record.Rate()) != "≈288.4" {
 		t.Errorf("%+v, %v", last.Record.Rate(), err)
 	}
 }
 
 func TestAKilledUpgradeIsDoneAgain(t *testing.T) {
-	f := newFixture(t, t.TempDir())
-	f.restore("testdata/v1.sql")
-	for _, left := range []string{".new", ".new-journal"} {
-		f.must(os.WriteFile(f.Path()+left, f.bytes()[:5000], 0o600))
+	for _, dump := range []string{"testdata/v1.sql", "testdata/v2.sql"} {
+		f := newFixture(t, t.TempDir())
+		f.restore(dump)
+		for _, left := range []string{".new", ".new-journal", ".backup.new"} {
+			f.must(os.WriteFile(f.Path()+left, f.bytes()[:5000], 0o600))
+		}
+		f.expect("live:4/903/2 play:1/4/0 work:2/720/0")
+		f.warned()
 	}
-	f.expect("live:4/903/2 play:1/4/0 work:2/720/0")
-	f.warned()
+}
+
+func TestTheUpgradeRemovesGarbledToolNames(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.restore("testdata/v2.sql")
+	f.sql(`UPDATE runs SET record = json_set(record, '$.record.turns[0].calls[0].name', 'bash<arg>secret');
+		UPDATE charges SET claim = '{"via":"bash<arg>secret"}', payee = (SELECT id FROM payees WHERE source = 'summary') WHERE claim != '';
+		UPDATE payees SET source = 'tool' WHERE source = 'summary'`)
+	f.must(os.WriteFile(f.Path()+".backup", f.bytes(), 0o600))
+	if !bytes.Contains(f.bytes(), []byte("secret")) {
+		t.Fatal("the old history lacks the name")
+	}
+	f.rows(summary.Tool)
+	backup, err := os.ReadFile(f.Path() + ".backup")
+	if err != nil || bytes.Contains(append(backup, f.bytes()...), []byte("secret")) {
+		t.Errorf("the name is still there, or %v", err)
+	}
 }
 
 func TestANewerHistoryIsLeftUntouched(t *testing.T) {
 	f := newFixture(t, t.TempDir())
 	f.expect("")
-	f.sql("PRAGMA user_version = 99")
+	f.sql("PRAGMA user_version = 4")
+	expectRefusal(t, f)
+	// A later format may have other checksums.
+	data := f.bytes()
+	data[63] = 99
+	f.must(os.WriteFile(f.Path(), data, 0o600))
+	expectRefusal(t, f)
+}
+
+func expectRefusal(t *testing.T, f *fixture) {
 	before := f.bytes()
 
 	f.write("s.jsonl", header("s", 0), response(1, 10))
 	_, reportErr := f.by(summary.Model)
-	_, lastErr := f.Last("")
+	_, lastErr := f.Last("", "")
 	_, importErr := newFixture(t, t.TempDir()).Import(f.Path(), nil)
 	for _, err := range []error{reportErr, lastErr, importErr, f.watch("s.jsonl", header("s", 0), response(1, 10))} {
 		if !strings.Contains(fmt.Sprint(err), "newer pi-metrics") {

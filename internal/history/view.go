@@ -1,132 +1,113 @@
 package history
 
 import (
-	"database/sql"
+	"fmt"
 	"math"
 	"slices"
 	"time"
 
+	"pi-metrics/internal/database"
+	"pi-metrics/internal/run"
 	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/tally"
 )
 
-// A View is the history at one moment.
+// A View is the history at one moment. It is a summary.History.
 type View struct {
-	h        *database
+	h        *tables
 	sessions map[int64]*sessions.Info
+	all      []*sessions.Info // nil until they are asked for
 	runs     map[*sessions.Info][]time.Time
 }
 
-func (h *database) view(ask func(*View) error) error {
-	return h.read(func() error { return ask(&View{h, map[int64]*sessions.Info{}, map[*sessions.Info][]time.Time{}}) })
-}
-
-// Of two sessions that both count a third as their subagent, the later started it.
-const parentColumn = `, (SELECT parent FROM kin JOIN sessions p ON p.id = parent WHERE child = sessions.id
-	ORDER BY p.began DESC, p.uuid LIMIT 1)`
-
-// adopt returns the view's one copy of a session, with its ancestors.
-func (v *View) adopt(sc *sessionScanner, parent sql.NullInt64) (*sessions.Info, error) {
-	if s := v.sessions[sc.scanned.Row]; s != nil {
-		return s, nil
-	}
-	s := sc.session()
-	if v.sessions[s.Row] = s; !parent.Valid {
-		return s, nil
-	}
-	if v.sessions[parent.Int64] == nil {
-		if _, err := v.find("id = ?", parent.Int64); err != nil {
-			return nil, err
-		}
-	}
-	if p := v.sessions[parent.Int64]; p != nil && p.Root() != s {
-		s.Parent = p
-	}
-	return s, nil
-}
-
-func (v *View) find(where string, args ...any) (list []*sessions.Info, err error) {
-	type found struct {
-		sessionScanner
-		parent sql.NullInt64
-	}
-	var (
-		all []found
-		f   found
-	)
-	err = v.h.each("SELECT "+sessionColumns+parentColumn+" FROM sessions WHERE "+where, args, f.dest(&f.parent), func() error {
-		all = append(all, f)
-		return nil
-	})
-	for i := 0; err == nil && i < len(all); i++ {
-		var s *sessions.Info
-		s, err = v.adopt(&all[i].sessionScanner, all[i].parent)
-		list = append(list, s)
-	}
-	return list, err
+func newView(h *tables) *View {
+	return &View{h: h, sessions: map[int64]*sessions.Info{}, runs: map[*sessions.Info][]time.Time{}}
 }
 
 // Sessions returns all sessions, the oldest first.
-func (v *View) Sessions() ([]*sessions.Info, error) { return v.find("true ORDER BY began, uuid") }
-
-// Latest returns the session that was last at work, and is no subagent, or nil.
-// With a project, it is the latest there.
-func (v *View) Latest(project string) (*sessions.Info, error) {
-	found, err := v.find(`id = (SELECT session FROM sums JOIN sessions s ON s.id = session
-		WHERE ?1 IN ('', s.project, s.dir) AND NOT EXISTS (SELECT 1 FROM kin WHERE child = session)
-		ORDER BY day DESC, latest DESC LIMIT 1)`, project)
-	if len(found) == 0 {
-		return nil, err
+func (v *View) Sessions() ([]*sessions.Info, error) {
+	var err error
+	if v.all == nil {
+		v.all, err = v.sessionsWhere("")
 	}
-	return found[0], err
+	return slices.Clone(v.all), err
 }
 
-// Models returns every model that a charge names.
-func (v *View) Models() (models []tally.Model, err error) {
-	var m tally.Model
-	err = v.h.each("SELECT DISTINCT provider, model FROM payees ORDER BY 1, 2", nil, []any{&m.Provider, &m.Name}, func() error {
-		models = append(models, m)
+// sessionsWhere returns the view's one copy of each session that a clause picks, with its ancestors.
+// Their order makes sums of money the same to the last digit, however the history came about.
+func (v *View) sessionsWhere(clause string, args ...any) ([]*sessions.Info, error) {
+	var (
+		list    []*sessions.Info
+		row     sessions.Info
+		parent  int64
+		parents = map[*sessions.Info]int64{}
+	)
+	// Of two sessions that both take a third for their subagent, the later one started it.
+	const query = "SELECT " + sessionColumns + `, parent, between_runs FROM sessions
+		LEFT JOIN subagents ON child = number AND parent = (
+			SELECT parent FROM subagents JOIN sessions p ON p.number = parent WHERE child = sessions.number ORDER BY p.began DESC, p.id LIMIT 1
+		) `
+	err := v.h.Each(query+clause+" ORDER BY began, id, dir", args, append(sessionFields(&row), &parent, &row.BetweenRuns), func() error {
+		if v.sessions[row.Number] == nil {
+			v.sessions[row.Number] = new(row)
+			parents[v.sessions[row.Number]] = parent
+		}
+		list = append(list, v.sessions[row.Number])
 		return nil
 	})
-	return models, err
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range list {
+		if err := v.setParent(s, parents[s]); err != nil {
+			return nil, err
+		}
+	}
+	return list, nil
 }
 
-// Tallies visits each tally in the scope. It is good until visit returns.
-func (v *View) Tallies(scope tally.Scope, visit func(*sessions.Info, *tally.Tally)) error {
-	from, to := int64(math.MinInt64), int64(math.MaxInt64)
-	if !scope.From.IsZero() {
-		from = scope.From.UnixMilli()
+func (v *View) setParent(s *sessions.Info, number int64) error {
+	if number == 0 {
+		return nil
 	}
-	if !scope.To.IsZero() {
-		to = scope.To.UnixMilli()
-	}
-	within := func(s *sessions.Info, t *tally.Tally) {
-		if at := millis(t.At); at >= from && at < to {
-			visit(s, t)
-		}
-	}
-	if scope.Sessions == nil {
-		var expected int
-		days := []any{from / day.Milliseconds(), to / day.Milliseconds()}
-		if err := v.h.one("SELECT coalesce(sum(sums), 0) FROM days WHERE day BETWEEN ? AND ?", days, &expected); err != nil {
+	if v.sessions[number] == nil {
+		if _, err := v.sessionsWhere("WHERE number = ?", number); err != nil {
 			return err
 		}
-		n, err := v.tallies(within, "day BETWEEN ? AND ? ORDER BY day, began, uuid", days...)
-		if err == nil && n != expected {
-			return errDamaged
-		}
+	}
+	// Edited files could make two sessions each other's subagent.
+	parent := v.sessions[number]
+	if parent != nil && !parent.Within(s) {
+		s.Parent = parent
+	}
+	return nil
+}
+
+// Models returns each way in which a model was used.
+func (v *View) Models() ([]tally.ModelUse, error) {
+	var uses []tally.ModelUse
+	var use tally.ModelUse
+	const query = "SELECT DISTINCT provider, name, requested, answered FROM models"
+	err := v.h.Each(query, nil, []any{&use.Provider, &use.Name, &use.Requested, &use.Answered}, func() error {
+		uses = append(uses, use)
+		return nil
+	})
+	return uses, err
+}
+
+// Tallies visits each tally in the scope, one session after another.
+func (v *View) Tallies(scope tally.Scope, visit func(*sessions.Info, *tally.Tally)) error {
+	list, err := v.sessionsIn(scope)
+	if err != nil {
 		return err
 	}
-	for _, root := range scope.Sessions {
-		if slices.ContainsFunc(scope.Sessions, func(other *sessions.Info) bool { return root.Parent.Within(other) }) {
-			continue
-		}
-		_, err := v.tallies(func(s *sessions.Info, t *tally.Tally) {
-			if s.Within(root) {
-				within(s, t)
+	var d decoder
+	for _, s := range list {
+		err := d.each(v.h, s, func(t *tally.Tally) {
+			if scope.Includes(t.At) {
+				visit(s, t)
 			}
-		}, `session IN (WITH RECURSIVE family (id) AS (SELECT ? UNION SELECT child FROM kin JOIN family ON parent = id) SELECT id FROM family)
-			ORDER BY day, began, uuid`, root.Row)
+		})
 		if err != nil {
 			return err
 		}
@@ -134,35 +115,69 @@ func (v *View) Tallies(scope tally.Scope, visit func(*sessions.Info, *tally.Tall
 	return nil
 }
 
-// tallies visits those in the rows of sums that a WHERE clause picks, and returns how many rows it read.
-func (v *View) tallies(visit func(*sessions.Info, *tally.Tally), where string, args ...any) (int, error) {
-	type found struct {
-		sessionScanner
-		parent sql.NullInt64
-		sums   int64
-	}
-	var (
-		all []found
-		f   found
-	)
-	// The order makes sums of money the same to the last digit, however the history came about.
-	query := "SELECT " + sessionColumns + parentColumn + ", sums.rowid FROM sums JOIN sessions ON id = session WHERE " + where
-	err := v.h.each(query, args, f.dest(&f.parent, &f.sums), func() error {
-		all = append(all, f)
-		return nil
-	})
-	var t tally.Tally
-	for i := 0; err == nil && i < len(all); i++ {
-		var (
-			s      *sessions.Info
-			packed []byte
-		)
-		if s, err = v.adopt(&all[i].sessionScanner, all[i].parent); err == nil {
-			err = v.h.one("SELECT tallies FROM sums WHERE rowid = ?", []any{all[i].sums}, &packed)
+// sessionsIn returns the sessions that may have tallies in the scope.
+func (v *View) sessionsIn(scope tally.Scope) ([]*sessions.Info, error) {
+	if scope.Sessions == nil {
+		from, to := int64(math.MinInt64), int64(math.MaxInt64)
+		if !scope.From.IsZero() {
+			from = scope.From.UnixMilli()
 		}
-		if err == nil {
-			err = unpack(packed, &t, func() { visit(s, &t) })
+		if !scope.To.IsZero() {
+			to = scope.To.UnixMilli()
 		}
+		return v.sessionsWhere("WHERE last >= ? AND first < ?", from, to)
 	}
-	return len(all), err
+
+	var roots []int64
+	for _, s := range scope.Sessions {
+		roots = append(roots, s.Number)
+	}
+	list, err := v.sessionsWhere(`WHERE number IN (
+		WITH RECURSIVE below (number) AS (SELECT value FROM json_each(?) UNION SELECT child FROM subagents JOIN below ON parent = number)
+		SELECT number FROM below
+	)`, database.JSON(&roots))
+	return slices.DeleteFunc(list, func(s *sessions.Info) bool { return !slices.ContainsFunc(scope.Sessions, s.Within) }), err
+}
+
+// A decoder reads the tallies of one session after another, reusing its memory.
+type decoder struct {
+	encoded []byte
+	tally   tally.Tally
+}
+
+func (d *decoder) each(h *tables, s *sessions.Info, visit func(*tally.Tally)) error {
+	// A Pi may have recorded a new session since the sums were brought up to date.
+	var hasSums bool
+	if err := h.One("SELECT true, tallies FROM sums WHERE session = ?", []any{s.Number}, &hasSums, &d.encoded); err != nil || !hasSums {
+		return err
+	}
+	if err := tally.Decode(d.encoded, &d.tally, func() { visit(&d.tally) }); err != nil {
+		return fmt.Errorf("%w: %w", database.ErrDamaged, err)
+	}
+	return nil
+}
+
+// Runs returns when each of a session's runs began, in order.
+func (v *View) Runs(s *sessions.Info) ([]time.Time, error) {
+	runs, known := v.runs[s]
+	if known {
+		return runs, nil
+	}
+	err := new(decoder).each(v.h, s, func(t *tally.Tally) { runs = t.AppendRun(runs) })
+	v.runs[s] = runs
+	return runs, err
+}
+
+// Run returns the record of the run that began at the given time, and whether it
+// was watched. If it was not, the record holds what its file told.
+func (v *View) Run(s *sessions.Info, began time.Time) (record *run.Record, watched bool, err error) {
+	w, err := v.h.runWhere("WHERE session = ? AND began = ?", s.Number, began)
+	if err != nil {
+		return nil, false, err
+	}
+	if w != nil {
+		return w.Record, true, nil
+	}
+	entries, err := v.h.entriesWhere("WHERE session = ? AND run = ? ORDER BY at, id", s.Number, began)
+	return sessions.RecordOf(entries), false, err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,36 +13,41 @@ import (
 	"pi-metrics/internal/summary"
 )
 
-// namer returns a function that names a row as a person would.
+// namer returns a function that names a row as a person would. Two keys stand in two columns.
 func (s Screen) namer(sum *summary.Summary) func(row) string {
-	partsOf := func(r row) []string {
-		parts := slices.Clone(r.Keys)
-		for i, d := range sum.Query.By {
-			switch d {
-			case summary.Project:
-				parts[i] = s.path(parts[i])
-			case summary.Hour:
-				parts[i] += ":00"
-			case summary.Session:
-				title := ansi.Truncate(format.Printable(cmp.Or(r.Session.Name, filepath.Base(r.Session.Project))), min(max(s.width-30, 8), 22), "…")
-				parts[i] = strings.TrimSpace(date(r.Session.Began, time.DateOnly) + " " + prefix(r.Session.ID, sum.IDLength) + " " + title)
-			case summary.Run:
-				parts[i] = strings.TrimSpace(date(r.Began, "2006-01-02 15:04") + " " + prefix(r.Session.ID, sum.IDLength) + " " + runName(r))
-			}
-		}
-		for i := range parts {
-			parts[i] = format.Printable(parts[i])
-		}
-		return parts
+	by := sum.Query.By
+	if len(by) == 1 {
+		return func(r row) string { return s.keyText(r, by, 0) }
 	}
-	var first int // the width of the first of two keys
-	for i := 0; len(sum.Query.By) > 1 && s.width >= 60 && i < len(sum.Rows); i++ {
-		first = max(first, width(partsOf(sum.Rows[i])[0]))
+	// A narrow screen has no room to line the second key up.
+	var firstWidth int
+	for i := 0; s.width >= 60 && i < len(sum.Rows); i++ {
+		firstWidth = max(firstWidth, width(s.keyText(sum.Rows[i], by, 0)))
 	}
+	firstWidth = min(firstWidth, s.width/4)
 	return func(r row) string {
-		parts := partsOf(r)
-		return strings.Join(parts, strings.Repeat(" ", 2+max(0, min(first, s.width/4)-width(parts[0]))))
+		first := s.keyText(r, by, 0)
+		padding := strings.Repeat(" ", 2+max(0, firstWidth-width(first)))
+		return first + padding + s.keyText(r, by, 1)
 	}
+}
+
+// keyText returns a row's ith key.
+func (s Screen) keyText(r row, by []*summary.Dimension, i int) string {
+	text := r.Keys[i]
+	switch by[i] {
+	case summary.Project:
+		text = s.path(text)
+	case summary.Hour:
+		text += ":00"
+	case summary.Session:
+		title := format.Printable(cmp.Or(r.Session.Name, filepath.Base(r.Session.Project)))
+		room := min(max(s.width-30, 8), 22)
+		text = date(r.Session.Began, time.DateOnly) + " " + r.ShortID + " " + ansi.Truncate(title, room, "…")
+	case summary.Run:
+		text = date(r.Began, dateAndTime) + " " + r.ShortID + " " + runName(r)
+	}
+	return format.Printable(strings.TrimSpace(text))
 }
 
 func runName(r row) string {
@@ -59,5 +63,3 @@ func date(t time.Time, layout string) string {
 	}
 	return t.Local().Format(layout)
 }
-
-func prefix(id string, runes int) string { return fmt.Sprintf("%.*s", runes, id) }

@@ -3,6 +3,7 @@ package report
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -27,8 +28,8 @@ func NewScreen(width int, palette Palette) Screen {
 	return Screen{width: width, palette: palette, home: home}
 }
 
-// FromTop returns a screen that shows a text's first lines, where a terminal is
-// left showing its last. So totals come first, and then the latest.
+// FromTop returns a screen for /metrics. A terminal is left showing the last lines of
+// a text, but /metrics shows the first. So the total comes first, and then the latest rows.
 func (s Screen) FromTop() Screen {
 	s.fromTop = true
 	return s
@@ -38,7 +39,8 @@ func (s Screen) FromTop() Screen {
 func (s Screen) Tabs(names []string, chosen int) string {
 	items := make([]string, len(names))
 	for i, name := range names {
-		if items[i] = s.paint(dim, " "+name+" "); i == chosen {
+		items[i] = s.paint(dim, " "+name+" ")
+		if i == chosen {
 			items[i] = s.paint(accent, "["+ansi.Truncate(name, 30, "…")+"]")
 		}
 	}
@@ -47,7 +49,9 @@ func (s Screen) Tabs(names []string, chosen int) string {
 
 // path shortens a path below the user's home.
 func (s Screen) path(path string) string {
-	if rest, ok := strings.CutPrefix(path, s.home); ok && s.home != "" && (rest == "" || os.IsPathSeparator(rest[0])) {
+	rest, hasPrefix := strings.CutPrefix(path, s.home)
+	isInHome := s.home != "" && hasPrefix && (rest == "" || os.IsPathSeparator(rest[0]))
+	if isInHome {
 		return "~" + rest
 	}
 	return path
@@ -104,30 +108,36 @@ func (s Screen) Warning(text string) string { return s.paragraph(warning, format
 
 // list joins items after a label, and breaks lines between them where it can.
 func (s Screen) list(label string, items []string, separator string) string {
-	var b strings.Builder
-	line, indent := s.paint(dim, label), ""
+	var afterLabel, indent string
 	if label != "" {
+		afterLabel = " "
 		indent = "  "
 	}
+	var b strings.Builder
+	line := s.paint(dim, label)
 	for i, item := range items {
-		joint := separator
+		before := separator
 		if i == 0 {
-			joint = indent[:len(indent)/2]
+			before = afterLabel
 		}
-		if line != "" && ansi.StringWidth(line+joint+item) > s.width {
+		if line != "" && width(line+before+item) > s.width {
 			b.WriteString(s.paragraph(plain, line))
-			line, joint = indent, ""
+			line = indent
+			before = ""
 		}
-		line += joint + item
+		line += before + item
 	}
 	return b.String() + s.paragraph(plain, line)
 }
 
-// bar draws a share of width cells, to an eighth of a cell.
-func bar(share float64, width int) string {
-	if share <= 0 {
-		return ""
-	}
-	eighths := max(1, int(share*float64(width)*8+0.5))
-	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+// title joins the parts that are not empty.
+func (s Screen) title(parts ...string) string {
+	return s.paragraph(bold, format.Printable(strings.Join(withoutEmpty(parts), " · ")))
+}
+
+// paragraphs puts a blank line between those texts that are not empty.
+func paragraphs(texts ...string) string { return strings.Join(withoutEmpty(texts), "\n") }
+
+func withoutEmpty(texts []string) []string {
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }

@@ -8,47 +8,50 @@ import (
 	"time"
 
 	"pi-metrics/internal/format"
-	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/summary"
 )
 
 // Session lays out a session: what it cost, and a row for each run.
-func (s Screen) Session(session *sessions.Info, runs *summary.Summary) string {
-	id := prefix(session.ID, runs.IDLength)
-	title := []string{"Session " + id, session.Name, date(session.Began, time.DateOnly), s.path(session.Project)}
-	if session.Parent != nil {
-		title = append(title, "a subagent of "+session.Parent.ID)
+func (s Screen) Session(sum *summary.SessionSummary) string {
+	session := sum.Session
+	title := []string{"Session " + sum.ShortID, session.Name, date(session.Began, time.DateOnly), s.path(session.Project)}
+	if sum.ParentID != "" {
+		title = append(title, "a subagent of "+sum.ParentID)
 	}
-	text := s.title(title...)
-	if len(runs.Rows) == 0 {
-		return text + s.Note("It has no response yet.")
+	if len(sum.Rows) == 0 {
+		return s.title(title...) + s.Note("It has no response yet.")
 	}
 
-	total := runs.Total
-	parts := []string{s.paint(bold, cmp.Or(Cost(total, total.Cost), "Nothing spent")+" in "+format.Plural(total.Runs, "run", "runs"))}
-	if total.OwnCost() < total.Cost {
-		parts = append(parts, "own work "+format.Money(total.OwnCost(), total.Cost),
-			"subagents "+format.Money(total.SubagentCost, total.Cost), "summaries "+format.Money(total.SummaryCost, total.Cost))
-	}
 	layout := "15:04"
-	if first := runs.Rows[len(runs.Rows)-1].Began; date(first, time.DateOnly) != date(session.Began, time.DateOnly) {
+	lastRun := sum.Rows[len(sum.Rows)-1].Began
+	if date(lastRun, time.DateOnly) != date(session.Began, time.DateOnly) {
 		layout = "01-02 15:04"
 	}
-	lines := s.linesOf(runs, func(r row) string { return strings.TrimSpace(runName(r) + " " + date(r.Began, layout)) })
-	// The split is above the table.
-	rest := *total
-	rest.SubagentCost, rest.SummaryCost = 0, 0
-	dearest := slices.MaxFunc(runs.Rows, func(a, b row) int { return cmp.Compare(a.Cost, b.Cost) })
+	name := func(r row) string { return strings.TrimSpace(runName(r) + " " + date(r.Began, layout)) }
+	runs := table(s, "run", columnsOf(sum.Query, sum.Total), s.linesOf(sum.Summary, name))
+	notes := s.spentOn(sum.Total) + s.explanations(sum.Summary) + s.waitForUser(sum.Total) + s.runHint(sum)
+	return s.title(title...) + paragraphs(s.sessionCost(sum.Total), runs, notes)
+}
+
+func (s Screen) sessionCost(total row) string {
+	cost := cmp.Or(Cost(total, total.Cost), "Nothing spent")
+	items := []string{s.paint(bold, cost+" in "+format.Plural(total.Runs, "run", "runs"))}
+	others := partsText(total, costPart{"subagents", total.SubagentCost}, costPart{"summaries", total.SummaryCost})
+	if len(others) > 0 {
+		items = slices.Concat(items, partsText(total, costPart{"own work", total.OwnCost()}), others)
+	}
+	return s.list("", items, " · ")
+}
+
+// runHint shows how to open the most expensive run.
+func (s Screen) runHint(sum *summary.SessionSummary) string {
+	if sum.Total.Runs == 0 {
+		return ""
+	}
 	command := "pi-metrics"
 	if s.fromTop {
 		command = "/metrics"
 	}
-	hint := fmt.Sprintf("For a run's tools and turns: %s session %s %d", command, id, max(1, dearest.Run))
-	return text + parted(s.list("", parts, " · "), table(s, "run", usageColumns(runs), lines), s.spending(&rest)+s.causes(total)) +
-		s.footnotes(runs) + s.Note(hint)
-}
-
-func (s Screen) title(parts ...string) string {
-	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
-	return s.paragraph(bold, format.Printable(strings.Join(parts, " · ")))
+	mostExpensive := slices.MaxFunc(sum.Rows, func(a, b row) int { return cmp.Compare(a.Cost, b.Cost) })
+	return s.Note(fmt.Sprintf("For a run's tools and turns: %s session %s %d", command, sum.ShortID, max(1, mostExpensive.Run)))
 }

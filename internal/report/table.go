@@ -7,21 +7,22 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// A column is a heading, and how to fill it in. One with no figure is left out.
+// A column is a heading, and how to fill it in. One whose cells are all empty is left out.
 type column[T any] struct {
 	heading string
 	cell    func(T) string
 	need    need
 }
 
-// need says which columns a narrow screen keeps.
+// A need says which columns a narrow screen keeps.
 type need int
 
 const (
-	spare  need = iota // the first to go
-	extra              // only while the longest name fits its line
-	useful             // only while most names do
-	vital
+	hidden need = iota // It is not shown.
+	spare              // It is the first to go.
+	extra              // It stays only while the longest name fits on its line.
+	useful             // It stays only while most names do.
+	vital              // It always stays.
 )
 
 // A line is one row of a table.
@@ -32,14 +33,44 @@ type line[T any] struct {
 	share float64 // the length of its bar, from 0 to 1
 }
 
+// A filledColumn is a column with the text of its cells.
+type filledColumn struct {
+	need    need
+	heading string
+	cells   []string
+	width   int // with the gap before it
+}
+
+// A layout is the columns that fit on a screen, and the room that is left for names and bars.
+type layout struct {
+	columns             []filledColumn
+	nameWidth, barWidth int
+}
+
 // table puts names to the left, figures to the right, and bars in the room that is
-// left. Nothing is cut: a name too long for its column has a line of its own.
+// left. Nothing is cut: a name that is too long for its column has a line of its own.
 func table[T any](s Screen, heading string, columns []column[T], lines []line[T]) string {
-	const gap, leastBar, mostBar, longName = 2, 4, 30, 40
-	var (
-		filled []filledColumn
-		names  = make([]int, len(lines))
-	)
+	nameWidths := make([]int, len(lines))
+	for i, l := range lines {
+		nameWidths[i] = max(width(l.name), width(heading))
+	}
+	l := layOut(fill(columns, lines), nameWidths, s.width)
+
+	var b strings.Builder
+	b.WriteString(l.row(s, heading, dim, func(c filledColumn) string { return c.heading }) + "\n")
+	for i, line := range lines {
+		b.WriteString(l.row(s, line.name, line.style, func(c filledColumn) string { return c.cells[i] }))
+		if line.share > 0 && l.barWidth > 0 {
+			b.WriteString(" " + s.paint(accent, bar(line.share, l.barWidth)))
+		}
+		b.WriteByte('\n')
+	}
+	return b.String()
+}
+
+func fill[T any](columns []column[T], lines []line[T]) []filledColumn {
+	const gap = 2
+	var filled []filledColumn
 	for _, c := range columns {
 		f := filledColumn{need: c.need, heading: c.heading, cells: make([]string, len(lines))}
 		for i, l := range lines {
@@ -51,58 +82,35 @@ func table[T any](s Screen, heading string, columns []column[T], lines []line[T]
 			filled = append(filled, f)
 		}
 	}
-	for i, l := range lines {
-		names[i] = max(width(l.name), width(heading))
-	}
-	slices.Sort(names)
-	longest := names[len(names)-1]
-	filled = keep(keep(filled, spare, s.width-min(longest, longName)), extra, s.width-min(longest, longName))
-	filled = keep(filled, useful, s.width-min(names[len(names)*3/4], longName))
-	room := s.width - widthOf(filled)
-	nameWidth := max(0, min(longest, room))
-	barWidth := min(room-nameWidth-1, mostBar)
-
-	var b strings.Builder
-	put := func(name string, style Style, cell func(filledColumn) string) {
-		if width(name) > nameWidth {
-			b.WriteString(s.paragraph(style, name))
-			name = ""
-		}
-		text := append([]byte(name), strings.Repeat(" ", nameWidth-width(name))...)
-		for _, f := range filled {
-			text = append(append(text, strings.Repeat(" ", f.width-width(cell(f)))...), cell(f)...)
-		}
-		b.WriteString(s.paint(style, strings.TrimRight(string(text), " ")))
-	}
-	put(heading, dim, func(f filledColumn) string { return f.heading })
-	b.WriteByte('\n')
-	for i, l := range lines {
-		put(l.name, l.style, func(f filledColumn) string { return f.cells[i] })
-		if l.share > 0 && barWidth >= leastBar {
-			b.WriteString(" " + s.paint(accent, bar(l.share, barWidth)))
-		}
-		b.WriteByte('\n')
-	}
-	return b.String()
+	return filled
 }
 
-type filledColumn struct {
-	need    need
-	heading string
-	cells   []string
-	width   int
-}
+func layOut(columns []filledColumn, nameWidths []int, screenWidth int) layout {
+	const (
+		longName    = 40 // A name gets no more room than this at the cost of a column.
+		shortestBar = 4
+		longestBar  = 30
+	)
+	slices.Sort(nameWidths)
+	longest := nameWidths[len(nameWidths)-1]
+	usual := nameWidths[len(nameWidths)*3/4]
+	columns = dropToFit(columns, spare, screenWidth-min(longest, longName))
+	columns = dropToFit(columns, extra, screenWidth-min(longest, longName))
+	columns = dropToFit(columns, useful, screenWidth-min(usual, longName))
+	// On a very narrow screen, only the rightmost of the vital columns can stay.
+	columns = dropToFit(columns, vital, screenWidth)
 
-func widthOf(columns []filledColumn) (sum int) {
-	for _, c := range columns {
-		sum += c.width
+	room := screenWidth - widthOf(columns)
+	l := layout{columns: columns, nameWidth: max(0, min(longest, room))}
+	if barRoom := room - l.nameWidth - 1; barRoom >= shortestBar {
+		l.barWidth = min(barRoom, longestBar)
 	}
-	return sum
+	return l
 }
 
-// keep drops columns of one need, from the left, until the rest fit in room.
-func keep(columns []filledColumn, n need, room int) []filledColumn {
-	for widthOf(columns) > room {
+// dropToFit drops columns of one need, from the left, until the rest fit in room or only one is left.
+func dropToFit(columns []filledColumn, n need, room int) []filledColumn {
+	for widthOf(columns) > room && len(columns) > 1 {
 		i := slices.IndexFunc(columns, func(c filledColumn) bool { return c.need == n })
 		if i < 0 {
 			break
@@ -112,4 +120,32 @@ func keep(columns []filledColumn, n need, room int) []filledColumn {
 	return columns
 }
 
+// row returns a name and its cells, without the last newline.
+func (l layout) row(s Screen, name string, style Style, cell func(filledColumn) string) string {
+	var ownLine string
+	if width(name) > l.nameWidth {
+		ownLine = s.paragraph(style, name)
+		name = ""
+	}
+	var b strings.Builder
+	b.WriteString(name + strings.Repeat(" ", l.nameWidth-width(name)))
+	for _, c := range l.columns {
+		b.WriteString(strings.Repeat(" ", c.width-width(cell(c))) + cell(c))
+	}
+	return ownLine + s.paint(style, strings.TrimRight(b.String(), " "))
+}
+
+func widthOf(columns []filledColumn) (sum int) {
+	for _, c := range columns {
+		sum += c.width
+	}
+	return sum
+}
+
 func width(text string) int { return ansi.StringWidth(text) }
+
+// bar draws a share of width cells, to an eighth of a cell.
+func bar(share float64, width int) string {
+	eighths := max(1, int(share*float64(width)*8+0.5))
+	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+}

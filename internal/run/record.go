@@ -47,13 +47,14 @@ const (
 	Failed    Stop = "failed"
 )
 
-// StopOf returns the Stop that one of Pi's stop reasons comes to.
-func StopOf(reason string) Stop {
-	switch reason {
-	case "aborted":
-		return Aborted
-	case "error":
+// StopOf returns how a response ended, from Pi's stop reason and the kind of its
+// error. An error of no kind only says that the user stopped the request.
+func StopOf(reason string, failure usage.Failure) Stop {
+	switch {
+	case failure != "":
 		return Failed
+	case reason == "aborted" || reason == "error":
+		return Aborted
 	}
 	return Completed
 }
@@ -61,13 +62,9 @@ func StopOf(reason string) Stop {
 // A Reply is an assistant message, without its text.
 type Reply struct {
 	usage.Charge
-	Requested string `json:"requested"` // the model asked for, which need not be the one that answered
-	Stop      Stop   `json:"stop"`
-	Tools     int    `json:"tools"`
-	Redacted  bool   `json:"-"` // the provider withheld some of the thinking
-
-	// ThinkingOff says that Pi did not ask the model to think. It may have thought all the same.
-	ThinkingOff bool `json:"-"`
+	Stop     Stop `json:"stop"`
+	Tools    int  `json:"tools"`
+	Redacted bool `json:"-"` // the provider withheld some of the thinking
 }
 
 // A Turn is one request and its reply.
@@ -84,15 +81,6 @@ type Turn struct {
 	Calls    []ToolCall    `json:"calls,omitempty"`     // those that got a result, in the order of their ends
 	ToolTime time.Duration `json:"tool_time,omitempty"` // from the reply's end to the end of its last call
 	Backoff  time.Duration `json:"backoff,omitempty"`   // Pi's wait to retry a failure, until it did or was stopped
-}
-
-// A ToolCall is one that the model made itself, and not through another tool.
-// Those of one turn may overlap.
-type ToolCall struct {
-	Name   string        `json:"name"`
-	Took   time.Duration `json:"took"`
-	Failed bool          `json:"failed,omitempty"`
-	Shared bool          `json:"shared,omitempty"` // Took is an even share of its batch's time
 }
 
 // An Activity is what a run was doing. It does one at a time.
@@ -133,15 +121,15 @@ func (r *Record) ModelTime() time.Duration {
 	return r.Spent(Waiting, Thinking, Writing, Responding, Compacting)
 }
 
-// Besides returns the extras, with a charge for each subagent that they report.
-func (r *Record) Besides() []usage.Charge {
-	return slices.Concat(family.Settle(family.Parent{Claims: r.Extras}, nil).Counted...)
+// ExtraCharges returns the extras, with a charge for each subagent that they report.
+func (r *Record) ExtraCharges() []usage.Charge {
+	return slices.Concat(family.Match(family.Parent{Reports: r.Extras}, nil).Remainders...)
 }
 
-// TotalCost returns the cost of the responses and of all besides.
+// TotalCost returns the cost of the responses and of the extras.
 func (r *Record) TotalCost() float64 {
 	sum, _ := r.Usage()
-	for _, c := range r.Besides() {
+	for _, c := range r.ExtraCharges() {
 		sum.Add(c.Usage)
 	}
 	return sum.Cost

@@ -143,7 +143,7 @@ func (q *request) stream(reply Reply) speed.Stream {
 		Opened:    q.thinkingOpened,
 		Closed:    q.thinkingClosed,
 
-		ThinkingOff: reply.ThinkingOff,
+		ThinkingOff: reply.Thinking == "off",
 		NonASCII:    q.nonASCII,
 	}
 }

@@ -23,3 +23,43 @@ func (t *Times) Add(o Times) {
 	t.Retrying += o.Retrying
 	t.Dialogs += o.Dialogs
 }
+
+func (t *Times) spend(on Activity, length time.Duration) {
+	t.Elapsed += length
+	switch on {
+	case Waiting, Thinking, Writing, Responding, Compacting:
+		t.ModelTime += length
+	case Tools:
+		t.ToolTime += length
+	case Retrying:
+		t.Retrying += length
+	case Dialog:
+		t.Dialogs += length
+	case Other:
+	}
+}
+
+// SplitByTurn divides the spans of a run that began at start among its turns, whose
+// requests began at the given times. A turn has the time from its request to the
+// next, so its tools and any retry or compaction after it are its own. The first
+// turn also has the time before its request.
+func SplitByTurn(start time.Time, spans []Span, requests []time.Time) []Times {
+	if len(requests) == 0 {
+		return nil
+	}
+	times := make([]Times, len(requests))
+	turn, now := 0, start
+	for _, span := range spans {
+		end := now.Add(span.Length)
+		for turn+1 < len(requests) && requests[turn+1].Before(end) {
+			if next := requests[turn+1]; next.After(now) {
+				times[turn].spend(span.Activity, next.Sub(now))
+				now = next
+			}
+			turn++
+		}
+		times[turn].spend(span.Activity, end.Sub(now))
+		now = end
+	}
+	return times
+}

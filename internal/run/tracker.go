@@ -105,7 +105,7 @@ func (t *Tracker) begin(at time.Duration) *Recording {
 	if t.models == nil {
 		t.models = map[string]*speed.Model{}
 	}
-	return &Recording{began: at, models: t.models, calls: map[string]time.Duration{}}
+	return &Recording{began: at, models: t.models, calls: map[string]callStart{}}
 }
 
 // A Recording is a run in progress, on its way to becoming a Record.
@@ -119,8 +119,8 @@ type Recording struct {
 	answered *request // that of the last turn, until its reply is saved
 	replied  mark     // the end of the last turn's reply
 
-	calls   map[string]time.Duration // those running, each with inTools at its start
-	inTools time.Duration            // spent on Tools so far
+	calls   map[string]callStart // those that are running, by their ids
+	inTools time.Duration        // spent on Tools so far
 
 	dialog     bool
 	compacting bool

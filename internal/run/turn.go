@@ -51,19 +51,33 @@ func (r *Recording) ReplySaved(reply Reply) {
 	r.answered = nil
 }
 
-// ToolStart notes that the call with the given id began.
-func (r *Recording) ToolStart(id string) { r.calls[id] = r.inTools }
+// A callStart is the run's two clocks at the start of a tool call.
+type callStart struct{ at, inTools time.Duration }
 
-// ToolEnd notes a call's result. One that Pi did not time took the time since
-// its start, less any wait for the user's leave to run it.
+// ToolStart notes that the call with the given id began.
+func (r *Recording) ToolStart(id string) { r.calls[id] = callStart{r.now(), r.inTools} }
+
+// ToolEnd notes a call's result. Its time leaves out any wait for the user.
 func (r *Recording) ToolEnd(id string, call ToolCall) {
-	if began, ok := r.calls[id]; ok {
-		call.Took = cmp.Or(call.Took, r.inTools-began)
-		delete(r.calls, id)
+	start, started := r.calls[id]
+	delete(r.calls, id)
+	turn := r.lastTurn()
+	if turn == nil {
+		return
 	}
-	if t := r.lastTurn(); t != nil {
-		t.Calls, t.ToolTime = append(t.Calls, call), r.now()-r.replied.at
+	if started {
+		working := r.inTools - start.inTools
+		call.Took = cmp.Or(call.Took, working)
+		// Pi's own timing includes a dialog that the tool opened. With several
+		// calls at once, the dialog may have been another's.
+		hadDialog := r.now()-start.at > working
+		if hadDialog && turn.Tools == 1 {
+			call.Took = min(call.Took, working)
+		}
 	}
+	call.Name = usage.ToolName(call.Name)
+	turn.Calls = append(turn.Calls, call)
+	turn.ToolTime = r.now() - r.replied.at
 }
 
 // endBackoff notes that the agent started again or was stopped. Pi has no event

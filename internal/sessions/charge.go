@@ -8,6 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"pi-metrics/internal/run"
 	"pi-metrics/internal/usage"
 )
 
@@ -28,86 +29,113 @@ func ParseEntry(line []byte) (usage.Charge, error) {
 
 // source returns what the entry counts as, and the fields that hold its usage.
 func (p *parsed) source() (usage.Source, *fields) {
-	switch typ, role := string(p.typ), string(p.message.role); {
+	typ, role := string(p.typ), string(p.message.role)
+	switch {
 	case typ == "message" && role == "assistant":
 		return usage.Response, &p.message
 	case typ == "message" && role == "toolResult" && (p.message.hasUsage || p.message.subagents != nil):
 		return usage.Tool, &p.message
-	case (typ == "compaction" || typ == "branch_summary") && p.hasUsage:
+	case typ == "compaction" || typ == "branch_summary":
 		return usage.Summary, &p.fields
 	case typ == "usage" && string(p.kind) == "cache_warm":
 		return usage.Warming, &p.fields
-	case typ == "usage":
+	case typ == "usage" || typ == "custom_message" && p.commandSubagents != nil:
 		return usage.Extension, &p.fields
 	}
 	return "", nil
 }
 
-func (p *parsed) charge(saved time.Time) (c usage.Charge, err error) {
+// charge returns the charge of an entry that Pi saved at the given time.
+func (p *parsed) charge(saved time.Time) (usage.Charge, error) {
 	source, f := p.source()
 	if f == nil {
-		return c, nil
+		return usage.Charge{}, nil
 	}
-	c = usage.Charge{Source: source, At: cmp.Or(f.time(), saved, time.UnixMilli(0)), Usage: f.usage, Parts: f.parts}
+	c := usage.Charge{Source: source, At: cmp.Or(f.time(), saved), Usage: f.usage, Parts: f.parts, Billed: f.billed}
 	if source != usage.Tool && source != usage.Summary {
-		c.Provider, c.Model = p.names.of(f.provider), p.names.of(f.model)
-		if len(f.responseModel) > 0 {
-			c.Model = p.names.of(f.responseModel)
-		}
+		c.Provider = p.names.intern(f.provider)
+		c.Model = cmp.Or(p.names.intern(f.responseModel), p.names.intern(f.model))
 	}
+
 	switch source {
 	case usage.Response:
+		c.Requested = p.names.intern(f.model)
+		c.Thinking = p.names.intern(f.thinkingLevel)
 		c.Took = cmp.Or(f.duration(), max(0, saved.Sub(c.At)))
 		if string(f.stopReason) == "error" {
 			c.Failure = usage.FailureOf(string(f.errorMessage))
 		}
 	case usage.Tool:
-		c.Via, c.Took, c.Subagents = p.names.of(f.toolName), f.duration(), f.subagents
-		for i := 0; !f.hasUsage && i < len(c.Subagents); i++ {
-			c.Add(c.Subagents[i].Usage)
-		}
+		c.Via = usage.ToolName(p.names.intern(f.toolName))
+		c.Took = f.duration()
+		c.Subagents = f.subagents
 	case usage.Extension:
-		c.Via = p.names.of(f.kind)
+		c.Via = p.names.intern(f.kind)
+		c.Subagents = f.commandSubagents
 	case usage.Summary, usage.Warming:
 	}
-	c.ID = identify(&c, f)
-	if f.badCount {
-		err = errBadCount
+	if !f.hasUsage {
+		for _, subagent := range c.Subagents {
+			c.Add(subagent.Usage)
+		}
 	}
-	return c, err
+
+	c.ID = idOf(&c, f)
+	if f.badCount {
+		return c, errBadCount
+	}
+	return c, nil
 }
 
-// names holds those that entries repeat, so that each is in memory once.
+// toolCall returns the call whose result the line is.
+func (p *parsed) toolCall() run.ToolCall {
+	return run.ToolCall{Name: usage.ToolName(p.names.intern(p.message.toolName)), Took: p.message.duration(), Failed: p.message.isError}
+}
+
+func (p *parsed) thinking() string { return p.names.intern(p.thinkingLevel) }
+
+func (p *parsed) keepsCacheAnHour() bool { return p.cacheWrite1h || p.message.cacheWrite1h }
+
+// names holds the names that entries repeat, so that each is in memory once.
 type names map[string]string
 
-func (n *names) of(b []byte) string {
-	name, known := (*n)[string(b)]
+func (n *names) intern(text []byte) string {
+	if len(text) == 0 {
+		return ""
+	}
+	name, known := (*n)[string(text)]
 	if !known {
 		if *n == nil {
 			*n = names{}
 		}
-		name = string(b)
+		name = string(text)
 		(*n)[name] = name
 	}
 	return name
 }
 
-// identify hashes what an entry keeps when Pi copies or rewrites it, which its
-// id is not. Histories hold these hashes, so the recipe must never change.
-func identify(c *usage.Charge, f *fields) uint64 {
+// idOf hashes what an entry keeps when Pi copies or rewrites it, which Pi's own id
+// is not. Histories hold these hashes, so the recipe must never change.
+func idOf(c *usage.Charge, f *fields) uint64 {
 	var (
-		duration   int64
-		responseID []byte
+		at, duration int64
+		responseID   []byte
 	)
+	if !c.At.IsZero() {
+		at = c.At.UnixMilli()
+	}
 	if c.Source == usage.Response {
-		duration, responseID = int64(f.durationMs), f.responseID
+		duration = int64(f.durationMs)
+		responseID = f.responseID
 	}
 	b := make([]byte, 0, 256)
-	for _, n := range [...]int64{c.At.UnixMilli(), duration, c.Input, c.Output, c.CacheRead, c.CacheWrite} {
+	for _, n := range [...]int64{at, duration, c.Input, c.Output, c.CacheRead, c.CacheWrite} {
 		b = binary.AppendVarint(b, n)
 	}
 	for _, s := range [...]string{string(c.Source), c.Provider, c.Model} {
-		b = append(append(b, s...), 0)
+		b = append(b, s...)
+		b = append(b, 0)
 	}
-	return xxhash.Sum64(append(append(b, responseID...), 0))
+	b = append(b, responseID...)
+	return xxhash.Sum64(append(b, 0))
 }

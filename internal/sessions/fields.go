@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"time"
 
+	"pi-metrics/internal/run"
 	"pi-metrics/internal/usage"
 )
 
-// A parsed line is what is read of an entry. Its bytes are the line's own.
+// A parsed line holds the fields that are read of an entry. Its byte slices point into
+// the line, so they are valid only until the next line is read.
 type parsed struct {
 	fields
 	message fields
@@ -17,22 +19,19 @@ type parsed struct {
 // fields are those of an entry, or of the message in it.
 type fields struct {
 	typ, kind, role                            []byte
-	id, cwd, parentSession, name               []byte
+	id, parentID, cwd, parentSession, name     []byte
 	provider, model, responseModel, responseID []byte
+	thinkingLevel                              []byte
 	stopReason, errorMessage, toolName         []byte
 	date                                       []byte  // an entry's timestamp
-	millis                                     float64 // a message's
+	millis                                     float64 // a message's timestamp
 	durationMs                                 float64
 	hasDuration, isError                       bool
-	counted
-	subagents []usage.Subagent
-}
-
-// counted is a usage object.
-type counted struct {
-	usage              usage.Usage
-	parts              usage.CostParts
-	hasUsage, badCount bool
+	isRoot                                     bool // its parentId is null
+	usageFields
+	subagents        []usage.Subagent // those that a tool reports
+	commandSubagents []usage.Subagent // those that a slash command reports
+	nestedCalls      []run.ToolCall
 }
 
 func (p *parsed) parse(line []byte) (valid bool) {
@@ -59,6 +58,13 @@ func (f *fields) read(s *scanner, key []byte) {
 		f.role = s.str()
 	case "id":
 		f.id = s.str()
+	case "parentId":
+		f.isRoot = s.peek() == 'n'
+		f.parentID = s.str()
+	case "thinkingLevel":
+		f.thinkingLevel = s.str()
+	case "nestedCalls":
+		s.field("calls", func() { s.array(func() { f.readNestedCall(s) }) })
 	case "cwd":
 		f.cwd = s.str()
 	case "parentSession":
@@ -82,7 +88,7 @@ func (f *fields) read(s *scanner, key []byte) {
 	case "isError":
 		f.isError = s.flag()
 	case "durationMs":
-		f.durationMs, f.hasDuration = amount(s)
+		f.durationMs, f.hasDuration = readAmount(s)
 	case "timestamp":
 		if s.peek() == '"' {
 			f.date = s.str()
@@ -98,106 +104,27 @@ func (f *fields) read(s *scanner, key []byte) {
 	}
 }
 
-// readDetails finds subagents in results, and in the results of each of the
-// completions that a wait for background work gives.
-func (f *fields) readDetails(s *scanner) {
+// readNestedCall reads a call that a tool made itself, as a code-mode script does.
+func (f *fields) readNestedCall(s *scanner) {
+	call := run.ToolCall{Nested: true}
+	var status string
 	s.object(func(key []byte) {
 		switch string(key) {
-		case "results":
-			s.array(func() { f.readSubagent(s) })
-		case "completions":
-			s.array(func() { f.readDetails(s) })
+		case "name":
+			call.Name = usage.ToolName(string(s.str()))
+		case "status":
+			status = string(s.str())
+		case "durationMs":
+			millis, _ := readAmount(s)
+			call.Took = time.Duration(millis) * time.Millisecond
 		default:
 			s.skip()
 		}
 	})
-}
-
-func (f *fields) readSubagent(s *scanner) {
-	var (
-		child usage.Subagent
-		used  counted
-	)
-	s.object(func(key []byte) {
-		switch string(key) {
-		case "model":
-			child.Model = string(s.str())
-		case "sessionFile":
-			child.File = string(s.str())
-		case "usage":
-			used.readUsage(s)
-		default:
-			s.skip()
-		}
-	})
-	// Any tool may have results, and mean something else by usage.
-	if child.Usage = used.usage; child.Counted() && !used.badCount {
-		f.subagents = append(f.subagents, child)
+	call.Failed = status == "error"
+	if status != "unfinished" {
+		f.nestedCalls = append(f.nestedCalls, call)
 	}
-}
-
-func (c *counted) readUsage(s *scanner) {
-	count := func() int64 {
-		n, ok := amount(s)
-		c.badCount = c.badCount || !ok
-		return int64(n)
-	}
-	c.hasUsage = s.object(func(key []byte) {
-		switch string(key) {
-		case "input":
-			c.usage.Input = count()
-		case "output":
-			c.usage.Output = count()
-		case "cacheRead":
-			c.usage.CacheRead = count()
-		case "cacheWrite":
-			c.usage.CacheWrite = count()
-		case "reasoning":
-			c.usage.Reasoning = count()
-		case "cost":
-			c.readCost(s)
-		default:
-			s.skip()
-		}
-	})
-}
-
-func (c *counted) readCost(s *scanner) {
-	total := func() {
-		// Routers give a negative price for one that they do not know.
-		unpriced := s.peek() == '-'
-		cost, ok := amount(s)
-		c.usage.Cost, c.badCount = cost, c.badCount || !ok && !unpriced
-	}
-	if s.peek() != '{' {
-		total()
-		return
-	}
-	s.object(func(key []byte) {
-		switch string(key) {
-		case "total":
-			total()
-		case "input":
-			c.parts.Input, _ = amount(s)
-		case "output":
-			c.parts.Output, _ = amount(s)
-		case "cacheRead":
-			c.parts.CacheRead, _ = amount(s)
-		case "cacheWrite":
-			c.parts.CacheWrite, _ = amount(s)
-		default:
-			s.skip()
-		}
-	})
-}
-
-// amount reads a number that sums can hold, or else 0. Null, which is how NaN
-// is saved, is 0 in Pi's sums too.
-func amount(s *scanner) (float64, bool) {
-	if n, ok := s.number(); ok && n >= 0 && n <= 1e12 {
-		return n, true
-	}
-	return 0, false
 }
 
 // time returns the zero time if there is none that a date can hold.

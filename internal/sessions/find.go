@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -16,12 +17,17 @@ type File struct {
 	Modified int64 // Unix nanoseconds
 }
 
-// Find returns the session files at or below the given paths, each once and in no
-// order. It follows links. A path that does not exist is no error.
-func Find(paths []string) ([]File, []error) {
+// Find returns the session files at or below the given paths, and those of the known
+// files that lie elsewhere. It gives each once and in no order, and follows links.
+// A path that does not exist is no error.
+func Find(paths, known []string) ([]File, []error) {
 	// Most of the time of a report on a short period goes into this search.
 	s := search{seen: map[string]bool{}, open: make(chan struct{}, 4)}
 	for _, path := range paths {
+		s.follow(Canonical(path))
+	}
+	s.pending.Wait()
+	for _, path := range slices.DeleteFunc(known, func(path string) bool { return s.seen[path] }) {
 		s.follow(path)
 	}
 	s.pending.Wait()
@@ -30,7 +36,7 @@ func Find(paths []string) ([]File, []error) {
 
 type search struct {
 	pending sync.WaitGroup
-	open    chan struct{} // a place for each directory that is being read
+	open    chan struct{} // limits how many directories are open at once
 
 	mu    sync.Mutex
 	seen  map[string]bool
@@ -39,7 +45,8 @@ type search struct {
 }
 
 func (s *search) follow(path string) {
-	if info, err := os.Lstat(path); s.passes(err) {
+	info, err := os.Lstat(path)
+	if s.succeeded(err) {
 		s.visit(path, info)
 	}
 }
@@ -47,7 +54,8 @@ func (s *search) follow(path string) {
 func (s *search) visit(path string, info fs.FileInfo) {
 	s.mu.Lock()
 	isNew := !s.seen[path]
-	if s.seen[path] = true; isNew && info.Mode().IsRegular() {
+	s.seen[path] = true
+	if isNew && info.Mode().IsRegular() {
 		s.files = append(s.files, File{path, info.Size(), info.ModTime().UnixNano()})
 	}
 	s.mu.Unlock()
@@ -64,12 +72,12 @@ func (s *search) list(path string) {
 	s.open <- struct{}{}
 	defer func() { <-s.open }()
 	dir, err := os.Open(path)
-	if !s.passes(err) {
+	if !s.succeeded(err) {
 		return
 	}
 	defer dir.Close()
 	infos, err := dir.Readdir(-1)
-	s.passes(err)
+	s.succeeded(err)
 	for _, info := range infos {
 		child := strings.TrimSuffix(path, string(filepath.Separator)) + string(filepath.Separator) + info.Name()
 		if strings.HasSuffix(child, ".jsonl") || isDir(info, child) {
@@ -78,8 +86,8 @@ func (s *search) list(path string) {
 	}
 }
 
-// passes notes an error, and reports whether there was none.
-func (s *search) passes(err error) bool {
+// succeeded notes an error, and reports whether there was none.
+func (s *search) succeeded(err error) bool {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -31,7 +31,9 @@ func (s *scanner) fail() { s.at, s.bad = len(s.text), true }
 // peek returns the next byte that is not white space, or 0.
 func (s *scanner) peek() byte {
 	for ; s.at < len(s.text); s.at++ {
-		if c := s.text[s.at]; c > ' ' || c != ' ' && c != '\t' && c != '\r' && c != '\n' {
+		c := s.text[s.at]
+		isSpace := c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n')
+		if !isSpace {
 			return c
 		}
 	}
@@ -56,13 +58,27 @@ func (s *scanner) object(field func(key []byte)) bool {
 	for more := s.open('}'); more; more = s.next('}') {
 		if s.peek() != '"' {
 			s.fail()
-		} else if key := s.quoted(); s.accept(':') {
-			field(key[1 : len(key)-1])
-		} else {
-			s.fail()
+			continue
 		}
+		key := s.quoted()
+		if !s.accept(':') {
+			s.fail()
+			continue
+		}
+		field(key[1 : len(key)-1])
 	}
 	return true
+}
+
+// field calls read, which must consume the value, for one field of an object, and skips the others.
+func (s *scanner) field(name string, read func()) {
+	s.object(func(key []byte) {
+		if string(key) == name {
+			read()
+		} else {
+			s.skip()
+		}
+	})
 }
 
 // array calls element, which must consume it, for each element of an array.
@@ -79,10 +95,12 @@ func (s *scanner) array(element func()) {
 // open and next report whether another member of an object or array follows.
 func (s *scanner) open(closer byte) bool {
 	const deepest = 10_000
-	if s.at++; s.accept(closer) {
+	s.at++
+	if s.accept(closer) {
 		return false
 	}
-	if s.depth++; s.depth > deepest {
+	s.depth++
+	if s.depth > deepest {
 		s.fail()
 	}
 	return !s.bad
@@ -92,7 +110,8 @@ func (s *scanner) next(closer byte) bool {
 	if s.accept(',') {
 		return true
 	}
-	if s.depth--; !s.accept(closer) {
+	s.depth--
+	if !s.accept(closer) {
 		s.fail()
 	}
 	return false
@@ -137,15 +156,21 @@ func (s *scanner) str() []byte {
 
 // number returns a number, or 0 for null. It is not ok for another value.
 func (s *scanner) number() (n float64, ok bool) {
-	if c := s.peek(); c == '"' || c == '{' || c == '[' {
+	c := s.peek()
+	if c == '"' || c == '{' || c == '[' {
 		s.skip()
 		return 0, false
 	}
-	from, whole := s.at, int64(0)
-	for ; s.at < len(s.text) && s.text[s.at]-'0' < 10 && s.at < from+15; s.at++ {
+
+	// Most numbers are counts, and a short whole number is quicker to read than with strconv.
+	const mostDigits = 15
+	from := s.at
+	var whole int64
+	for s.at < len(s.text) && s.at < from+mostDigits && isDigit(s.text[s.at]) {
 		whole = 10*whole + int64(s.text[s.at]-'0')
+		s.at++
 	}
-	if s.at > from && s.at < len(s.text) && !inNumber[s.text[s.at]] { // as all counts are
+	if s.at > from && s.at < len(s.text) && !inNumber[s.text[s.at]] {
 		return float64(whole), true
 	}
 	s.at = from
@@ -153,6 +178,8 @@ func (s *scanner) number() (n float64, ok bool) {
 	n, err := strconv.ParseFloat(string(word), 64)
 	return n, err == nil || string(word) == "null"
 }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // inNumber holds the characters of numbers.
 var inNumber = [256]bool{'0': true, '1': true, '2': true, '3': true, '4': true, '5': true, '6': true, '7': true, '8': true, '9': true, '.': true, '-': true, '+': true, 'e': true, 'E': true}
@@ -168,7 +195,8 @@ func (s *scanner) word() []byte {
 			end += len(literals[i])
 		}
 	}
-	if s.at = end; end == from {
+	s.at = end
+	if end == from {
 		s.fail()
 	}
 	return s.text[from:end]
@@ -178,7 +206,9 @@ var literals = [...][]byte{[]byte("false"), []byte("true"), []byte("null")}
 
 // quoted consumes a string, and returns it with its quotes.
 func (s *scanner) quoted() []byte {
-	for b, i := s.text[s.at:], 0; ; {
+	b := s.text[s.at:]
+	i := 0
+	for {
 		n := bytes.IndexByte(b[i+1:], '"')
 		if n < 0 {
 			s.fail()
@@ -189,6 +219,7 @@ func (s *scanner) quoted() []byte {
 		for b[i-1-escapes] == '\\' {
 			escapes++
 		}
+		// After an even number of backslashes, the quote is not escaped.
 		if escapes%2 == 0 {
 			s.at += i + 1
 			return b[:i+1]

@@ -11,7 +11,7 @@ import (
 const MaxLine = 64 << 20
 
 // A line is one line of a file. Its text is nil if it is longer than MaxLine,
-// and is good until the next line is read.
+// and is valid until the next line is read.
 type line struct {
 	text    []byte
 	size    int64 // with the newline
@@ -25,9 +25,11 @@ func nextLine(in *bufio.Reader, file io.ReaderAt, offset int64) (line, error) {
 	l := line{text: text, size: int64(len(text))}
 	for errors.Is(err, bufio.ErrBufferFull) {
 		text, err = in.ReadSlice('\n')
-		l.text, l.size = nil, l.size+int64(len(text))
+		l.text = nil
+		l.size += int64(len(text))
 	}
-	if l.unended = errors.Is(err, io.EOF) && l.size > 0; l.unended {
+	l.unended = errors.Is(err, io.EOF) && l.size > 0
+	if l.unended {
 		err = nil
 	}
 	if err == nil && l.text == nil && l.size <= MaxLine {

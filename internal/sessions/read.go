@@ -9,7 +9,11 @@ import (
 	"math"
 )
 
-// A Fault is a line that was skipped although it may hold usage.
+// ReaderVersion must go up whenever a file would be read differently, so that the
+// history reads the files that it already knows again.
+const ReaderVersion = 1
+
+// A Fault is a line that was skipped although it may hold usage. The history stores it as JSON.
 type Fault struct {
 	Line  int    `json:"line"`
 	Cause string `json:"cause"`
@@ -18,83 +22,70 @@ type Fault struct {
 // maxFaults bounds what is kept of a file that is damaged throughout.
 const maxFaults = 100
 
-// A Reader reads one file at a time, reusing its memory. The zero value is
-// ready to use.
+// A Reader reads one file at a time, reusing its memory. The zero value is ready to use.
 type Reader struct {
-	in      *bufio.Reader
-	line    parsed
-	builder builder
-	opened  bool // the header has been read
+	in   *bufio.Reader
+	line parsed
 }
 
-// Read reads a whole file. As in Pi, one whose first entry is not a header is
-// no session: ok is then false, and the faults say whether damage is the cause.
-// The entries are good until the next call.
-func (r *Reader) Read(file io.ReaderAt) (s Session, ok bool, err error) {
+// Read reads a whole file. Whether a file with no header is a session is for the caller to say.
+func (r *Reader) Read(file io.ReaderAt) (Contents, error) {
 	if r.in == nil {
-		// Small enough to stay in the processor's cache while it is searched.
-		r.in, r.builder.ids = bufio.NewReaderSize(nil, 256<<10), map[uint64]bool{}
+		// This is small enough to stay in the processor's cache while it is searched.
+		r.in = bufio.NewReaderSize(nil, 256<<10)
 	}
 	r.in.Reset(io.NewSectionReader(file, 0, math.MaxInt64))
-	b := &r.builder
-	clear(b.ids)
-	*b = builder{Session: Session{Entries: b.Entries[:0]}, ids: b.ids, response: -1}
-	r.opened = false
+	b := newBuilder()
 
-	for number, offset := 1, int64(0); ; number++ {
+	var offset int64
+	for number := 1; ; number++ {
 		l, err := nextLine(r.in, file, offset)
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
-			return s, false, err
+		}
+		if err != nil {
+			return Contents{}, err
 		}
 		offset += l.size
-		text := bytes.TrimSpace(bytes.TrimPrefix(l.text, []byte("\uFEFF")))
-		if l.text != nil && len(text) == 0 {
-			continue
+		fault := r.addLine(b, l)
+		if fault != nil && len(b.Faults) < maxFaults {
+			b.Faults = append(b.Faults, Fault{number, fault.Error()})
 		}
-		err = r.take(text, l)
-		if err != nil && len(b.Faults) < maxFaults {
-			b.Faults = append(b.Faults, Fault{number, err.Error()})
-		}
-		if l.unended || !r.opened && (err == nil || len(b.Faults) == maxFaults) {
+		isNoJSON := len(b.Faults) == maxFaults && !b.HasHeader && len(b.Entries) == 0
+		if l.unended || isNoJSON {
 			break
 		}
 	}
-	if !r.opened && len(b.Faults) > 0 {
-		b.Faults = []Fault{{b.Faults[0].Line, b.Faults[0].Cause + "; with no header, nothing of the file is read"}}
-	}
-	FindMisses(b.Entries)
-	return b.Session, r.opened, nil
+	priceMisses(b.Entries)
+	return b.Contents, nil
 }
 
-func (r *Reader) take(text []byte, l line) error {
-	p := &r.line
-	switch {
-	case l.text == nil:
+func (r *Reader) addLine(b *builder, l line) error {
+	if l.text == nil {
 		return fmt.Errorf("longer than the limit of %d MB", MaxLine>>20)
-	case !p.parse(text):
-		r.builder.CutShort = l.unended
-		return whyInvalid(text, l.unended)
-	case r.opened:
-		return r.builder.add(p)
-	case string(p.typ) == "session":
-		r.opened = true
-		r.builder.Header = Header{ID: string(p.id), Dir: string(p.cwd), Began: p.time(), Parent: string(p.parentSession)}
 	}
-	return nil
+	text := bytes.TrimSpace(bytes.TrimPrefix(l.text, []byte("\uFEFF")))
+	if len(text) == 0 {
+		return nil
+	}
+	if !r.line.parse(text) {
+		return faultOf(text, l.unended)
+	}
+	return b.add(&r.line)
 }
 
-func whyInvalid(text []byte, unended bool) error {
+// faultOf says why a line is not JSON, or returns nil if no usage is lost with it.
+func faultOf(text []byte, unended bool) error {
+	isPrompt := bytes.Contains(text[:min(len(text), 200)], []byte(`"user"`)) && !bytes.Contains(text, []byte(`"usage"`))
 	switch {
 	case bytes.Contains(text, []byte("\"\x00t\x00y\x00p\x00e\x00")):
 		return errors.New("UTF-16 text, and Pi's sessions are UTF-8")
 	case bytes.Contains(text, []byte("}\r{")):
 		return errors.New("entries end in CR alone, and Pi's end in LF")
-	case unended:
-		return nil // Pi is still writing it
-	case bytes.Contains(text[:min(len(text), 200)], []byte(`"user"`)) && !bytes.Contains(text, []byte(`"usage"`)):
-		return nil // a prompt costs nothing
+	case unended: // Pi is still writing it.
+		return nil
+	case isPrompt:
+		return nil
 	}
 	return errNotJSON
 }

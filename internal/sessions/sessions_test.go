@@ -25,16 +25,16 @@ func response(ms, output int, text string) string {
 		`"provider":"p","model":"m","usage":{"input":1,"output":%d,"cost":{"total":0.5}},"timestamp":%d}}`+"\n", text, output, 1767225600000+ms)
 }
 
-func read(t rapid.TB, text string) sessions.Session {
+func read(t rapid.TB, text string) sessions.Contents {
 	t.Helper()
-	c, _, err := new(sessions.Reader).Read(strings.NewReader(text))
+	c, err := new(sessions.Reader).Read(strings.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return c
 }
 
-func outputs(c sessions.Session) (list []int64) {
+func outputs(c sessions.Contents) (list []int64) {
 	for _, charge := range c.Entries {
 		list = append(list, charge.Output)
 	}
@@ -59,7 +59,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"a damaged prompt":        clean + `{"type":"message","message":{"role":"user","content":"cut` + "\n",
 	} {
 		got := read(t, text)
-		if diff := cmp.Diff(want.Entries, got.Entries, cmpopts.IgnoreUnexported(sessions.Entry{}, sessions.Miss{})); diff != "" || got.Header != want.Header || got.Faults != nil {
+		if diff := cmp.Diff(want.Entries, got.Entries, cmpopts.IgnoreUnexported(sessions.Miss{})); diff != "" || got.Header != want.Header || got.Faults != nil {
 			t.Errorf("%s: %v %v %s", name, got.Header, got.Faults, diff)
 		}
 	}
@@ -100,7 +100,7 @@ func (zeros) ReadAt(b []byte, offset int64) (int, error) {
 func TestALineOverTheLimitIsNotHeld(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	c, _, err := new(sessions.Reader).Read(zeros{})
+	c, err := new(sessions.Reader).Read(zeros{})
 	runtime.ReadMemStats(&after)
 	if err != nil || len(c.Faults) != 1 || !strings.HasPrefix(c.Faults[0].Cause, "longer than the limit of 64 MB") {
 		t.Errorf("%+v, %v", c, err)
@@ -110,15 +110,15 @@ func TestALineOverTheLimitIsNotHeld(t *testing.T) {
 	}
 }
 
-func TestAFileThatIsNoSession(t *testing.T) {
-	// As in Pi, a line that is not JSON is no entry.
-	if s := read(t, "# mine\n"+header+response(1, 10, "a")); len(s.Entries) != 1 || len(s.Faults) != 1 {
-		t.Errorf("%+v", s)
-	}
-	for text, faults := range map[string]int{"": 0, response(1, 10, "a") + header: 0, header[1:] + response(1, 10, "a"): 1} {
-		if s, ok, err := new(sessions.Reader).Read(strings.NewReader(text)); ok || err != nil || len(s.Faults) != faults || len(s.Entries) > 0 {
-			t.Errorf("%q: %+v, %v, %v", text, s, ok, err)
+func TestTheHeaderNeedNotBeFirst(t *testing.T) {
+	for _, before := range []string{"# mine\n", `{"type":"title","title":"mine"}` + "\n"} {
+		c := read(t, before+header+response(1, 10, "a"))
+		if !c.HasHeader || c.ID != "s" || len(c.Entries) != 1 {
+			t.Errorf("after %q: %+v", before, c)
 		}
+	}
+	if c := read(t, response(1, 10, "a")); c.HasHeader || len(c.Entries) != 1 {
+		t.Errorf("with no header: %+v", c)
 	}
 }
 

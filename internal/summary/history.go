@@ -10,13 +10,13 @@ import (
 
 // A History is where summaries come from. It gives the same pointer for a session each time.
 type History interface {
-	// Tallies visits the tallies in the scope, one session after another. A tally
-	// is valid only until visit returns.
+	// Tallies visits the tallies in the scope, one session after another and one run
+	// after another. A tally is valid only until visit returns.
 	Tallies(scope tally.Scope, visit func(*sessions.Info, *tally.Tally)) error
 	// Sessions returns all sessions, the oldest first.
 	Sessions() ([]*sessions.Info, error)
-	// Models returns every model that was used, in order of provider and name.
-	Models() ([]tally.Model, error)
+	// Models returns each way in which a model was used, in no order.
+	Models() ([]tally.ModelUse, error)
 	// Runs returns when each of a session's runs began, in order.
 	Runs(*sessions.Info) ([]time.Time, error)
 	// Run returns the record of one of those runs, and whether it was watched.
@@ -30,11 +30,9 @@ func Samples(h History, q Query, visit func(model tally.Model, at time.Time, sam
 	if err != nil {
 		return err
 	}
-	return f.each(func(fact *fact) {
-		if len(fact.Samples) > 0 {
-			visit(fact.model(), fact.At, fact.Samples)
+	return f.each(func(it *item) {
+		if len(it.Samples) > 0 {
+			visit(it.model, it.At, it.Samples)
 		}
 	})
 }
-
-func (f *fact) model() tally.Model { return tally.Model{Provider: f.provider, Name: f.Model} }

@@ -2,111 +2,116 @@ package summary
 
 import (
 	"cmp"
+	"fmt"
 	"math"
+	"slices"
 )
 
-// An Order is a way to sort rows.
+// An Order is a way to sort rows. Those that a user can ask for come from the figures in package report.
 type Order struct {
-	Name, Help string
-
-	aliases    []string
-	value      func(r *Row, byTool bool) float64 // the greatest comes first; nil for the keys' order
-	needsSpeed bool
+	Name string
+	// Value returns what a row is sorted by, the greatest first, and whether the row has it. It is nil in ByKey.
+	Value func(*Row) (value float64, known bool)
+	// IsSum says that a row's value is the sum of its tallies' values.
+	IsSum bool
 }
 
-// The orders that other packages name.
+// The default orders, and the order of the keys.
 var (
-	ByCost = &Order{Name: "cost", Help: "dearest first", aliases: []string{"price", "money"}, value: func(r *Row, _ bool) float64 { return r.Cost }}
-	ByTime = &Order{Name: "time", Help: "longest first", aliases: []string{"seconds", "elapsed", "duration"}, value: func(r *Row, byTool bool) float64 {
-		if byTool {
-			return r.Tools.Took.Seconds()
-		}
-		return r.Elapsed.Seconds()
-	}}
-	ByKey = &Order{Name: "key", Help: "by name, or oldest first", aliases: []string{"name", "date"}}
+	ByCost     = &Order{Name: "cost", IsSum: true, Value: func(r *Row) (float64, bool) { return r.Cost, true }}
+	byToolTime = &Order{Name: "time", IsSum: true, Value: func(r *Row) (float64, bool) { return r.Tools.Took.Seconds(), true }}
+	ByKey      = &Order{Name: "key"}
 )
 
-// Orders feeds --sort, the help and the completions.
-var Orders = []*Order{
-	ByCost,
-	{Name: "tps", Help: "fastest first", aliases: []string{"speed"}, needsSpeed: true, value: func(r *Row, _ bool) float64 {
-		return cmp.Or(r.Speed, &Speed{}).PerSecond
-	}},
-	{Name: "ttft", Help: "quickest to begin first", aliases: []string{"ttft_p50"}, needsSpeed: true, value: func(r *Row, _ bool) float64 {
-		return -*cmp.Or(r.TTFT.Quantile(0.5), new(math.Inf(1)))
-	}},
-	ByTime,
-	{Name: "responses", Help: "most first", aliases: []string{"resp"}, value: func(r *Row, _ bool) float64 { return float64(r.Responses) }},
-	{Name: "prompt", Help: "most prompt tokens first", aliases: []string{"input", "in", "tokens"}, value: func(r *Row, _ bool) float64 { return float64(r.Prompt()) }},
-	{Name: "output", Help: "most output tokens first", aliases: []string{"out"}, value: func(r *Row, _ bool) float64 { return float64(r.Output) }},
-	{Name: "failed", Help: "most failures first", aliases: []string{"failures", "errors"}, value: func(r *Row, byTool bool) float64 {
-		if byTool {
-			return float64(r.Tools.Failed)
-		}
-		return float64(r.Failures())
-	}},
-	{Name: "misses", Help: "dearest cache misses first", aliases: []string{"missed", "cache_misses", "cache_miss_cost"}, value: func(r *Row, _ bool) float64 { return r.AllMisses().Cost }},
-	{Name: "calls", Help: "most tool calls first", value: func(r *Row, _ bool) float64 { return float64(r.Tools.Calls) }},
-	ByKey,
+// order returns the order that was asked for, or else the default.
+func (q Query) order() *Order {
+	if q.Has(Tool) {
+		return cmp.Or(q.Sort, byToolTime)
+	}
+	return cmp.Or(q.Sort, ByCost)
 }
 
-// OrderNamed takes a name in any letter case. It returns nil for none.
-func OrderNamed(name string) *Order {
-	for _, o := range Orders {
-		if answersTo(name, o.Name, o.aliases) {
-			return o
-		}
+// values returns what each row is sorted by, and whether any row has it.
+func (g *grouping) values(order *Order) (values map[*Row]float64, anyKnown bool) {
+	if order == ByKey || len(g.Rows) == 0 {
+		return nil, true
 	}
-	return nil
+	values = make(map[*Row]float64, len(g.Rows))
+	for _, r := range g.Rows {
+		value, known := order.Value(r)
+		if !known {
+			value = math.Inf(-1)
+		}
+		values[r] = value
+		anyKnown = anyKnown || known
+	}
+	return values, anyKnown
 }
 
-// comparison orders rows by q's Sort. With none, rows stay together by their first
-// key; periods go by time, unless only the top is wanted, and all else by size.
-func (q Query) comparison(rows []*Row) func(a, b *Row) int {
-	byTool, size := q.Has(Tool), ByCost
-	if byTool {
-		size = ByTime
+func (g *grouping) sort() {
+	values, anyKnown := g.values(g.Query.order())
+	if !anyKnown {
+		note := fmt.Sprintf("No row has a figure for --sort %s, so the rows are in their usual order.", g.Query.Sort.Name)
+		g.Notes = append(slices.Clone(g.Notes), note)
+		g.Query.Sort = nil
+		values, _ = g.values(g.Query.order())
 	}
-	order := cmp.Or(q.Sort, size)
-	bySize := func(a, b *Row) int {
-		if order.value == nil {
-			return 0
-		}
-		if c := cmp.Compare(order.value(b, byTool), order.value(a, byTool)); c != 0 {
+
+	q := g.Query
+	byGroup := g.groupOrder(values)
+	slices.SortFunc(g.Rows, func(a, b *Row) int {
+		if c := byGroup(a, b); c != 0 {
 			return c
 		}
-		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Output, a.Output))
-	}
-	byKey := func(a, b *Row, i int) int {
-		ka, kb := a.keys[i], b.keys[i]
-		var began int
-		if i < len(q.By) && (q.By[i] == Session || q.By[i] == Run) {
-			began = a.Session.Began.Compare(b.Session.Began)
-		}
-		return cmp.Or(began, cmp.Compare(ka.name, kb.name), cmp.Compare(ka.detail, kb.detail), cmp.Compare(ka.number, kb.number))
-	}
-
-	nested := q.Sort == nil && q.Top == 0
-	sizes := map[key]float64{}
-	for i := 0; nested && len(q.By) > 1 && i < len(rows); i++ {
-		sizes[rows[i].keys[0]] += size.value(rows[i], byTool)
-	}
-	return func(a, b *Row) int {
-		for i := 0; nested && i < len(q.By); i++ {
-			var c int
-			switch {
-			case q.By[i].InTime:
-				c = byKey(a, b, i)
-			case i < len(q.By)-1:
-				c = cmp.Or(cmp.Compare(sizes[b.keys[0]], sizes[a.keys[0]]), byKey(a, b, i))
-			}
-			if c != 0 {
+		if q.Sort != ByKey {
+			if c := cmp.Or(cmp.Compare(values[b], values[a]), cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Output, a.Output)); c != 0 {
 				return c
 			}
 		}
-		if c := bySize(a, b); c != 0 {
-			return c
-		}
-		return cmp.Or(byKey(a, b, 0), byKey(a, b, 1))
+		return cmp.Or(q.compareKeys(a, b, 0), q.compareKeys(a, b, 1))
+	})
+}
+
+// groupOrder returns the part of the default order that comes before a row's own
+// size. Rows stay together by their first key, the largest group first, and keys
+// that have an order of their own follow it. With --sort or --top there is no such part.
+func (g *grouping) groupOrder(values map[*Row]float64) func(a, b *Row) int {
+	q := g.Query
+	if q.Sort != nil || q.Top > 0 {
+		return func(_, _ *Row) int { return 0 }
 	}
+	groupSizes := map[key]float64{}
+	if len(q.By) > 1 {
+		for _, r := range g.Rows {
+			groupSizes[r.keys[0]] += values[r]
+		}
+	}
+	return func(a, b *Row) int {
+		for i, d := range q.By {
+			order := 0
+			if d.IsOrdered {
+				order = q.compareKeys(a, b, i)
+			} else if i < len(q.By)-1 {
+				order = cmp.Or(cmp.Compare(groupSizes[b.keys[0]], groupSizes[a.keys[0]]), q.compareKeys(a, b, i))
+			}
+			if order != 0 {
+				return order
+			}
+		}
+		return 0
+	}
+}
+
+// compareKeys orders two rows by their ith key: names by the alphabet, and all else from the earliest or least.
+func (q Query) compareKeys(a, b *Row, i int) int {
+	if i >= len(q.By) {
+		return 0
+	}
+	keyA, keyB := a.keys[i], b.keys[i]
+	byName := cmp.Or(cmp.Compare(keyA.name, keyB.name), cmp.Compare(keyA.detail, keyB.detail))
+	byNumber := cmp.Compare(keyA.number, keyB.number)
+	if q.By[i] == Session || q.By[i] == Run {
+		return cmp.Or(a.Session.Began.Compare(b.Session.Began), byName, byNumber)
+	}
+	return cmp.Or(byNumber, byName)
 }

@@ -5,21 +5,32 @@ import (
 	"strings"
 	"time"
 
+	"pi-metrics/internal/run"
 	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/speed"
+	"pi-metrics/internal/stats"
 	"pi-metrics/internal/tally"
 )
 
-// A Row is the sum of a group of tallies. One of a tool has only its Tools.
+// A Row is the sum of a group of tallies. A row by tool has only its Tools.
 type Row struct {
 	Keys []string // one for each dimension
 	tally.Sums
+	Runs  int64      // those that have a turn in the row
 	Tools tally.Tool // all calls, under no name
 
-	SubagentCost, SummaryCost float64 // parts of the cost
+	// These are parts of the cost.
+	SubagentCost, SummaryCost float64
+	ResponseCost              float64 // of the responses, those of subagents included
+	// LargePrompts is the responses whose prompts had at least LargePrompt tokens.
+	LargePrompts struct {
+		Responses int64
+		Cost      float64
+	}
 
-	Speed       *Speed // nil if there is too little to go by, and in a total
-	Rates, TTFT Sample // of single responses: measured tokens per second, and seconds
+	Speed       *Speed         // nil if there is too little to go by, and in a total
+	Shortage    stats.Shortage // why a row that is no total has no Speed
+	Rates, TTFT Sample         // of single responses: measured tokens per second, and seconds
 
 	First, Last time.Time // of its tallies that have a time
 
@@ -29,9 +40,25 @@ type Row struct {
 	Run     int            // its number in the session; 0 for what lies between runs
 	Began   time.Time      // of the run
 
-	keys   keys
-	speeds speedSamples
-	closed bool
+	keys      keys
+	lastRun   runID
+	speeds    speedSamples
+	reasoning []modelOutput
+	finished  bool
+}
+
+// LargePrompt is the number of tokens from which a prompt is large.
+const LargePrompt = 200_000
+
+type runID struct {
+	session *sessions.Info
+	began   int64
+}
+
+// modelOutput is one model's part of a row's output.
+type modelOutput struct {
+	model             tally.Model
+	output, reasoning int64
 }
 
 // Key returns the row's keys as one text.
@@ -41,13 +68,18 @@ func (r *Row) Key() string { return strings.Join(r.Keys, ",") }
 func (r *Row) OwnCost() float64 { return max(0, r.Cost-r.SubagentCost-r.SummaryCost) }
 
 // Unpriced reports whether tokens were used, and Pi had no price for any.
-func (r *Row) Unpriced() bool { return r.Counted() && r.Cost == 0 }
+func (r *Row) Unpriced() bool { return r.UnpricedTokens > 0 && r.Cost == 0 }
 
 // Answered reports whether any request got a reply.
 func (r *Row) Answered() bool { return r.Counted() || r.Cost > 0 || len(r.TTFT) > 0 }
 
 // Notable reports whether a part of the cost is more than rounding could leave over.
 func (r *Row) Notable(dollars float64) bool { return dollars > r.Cost/1e6 }
+
+// LargePromptsMatter reports whether large prompts are so much of the cost that a report should say so.
+func (r *Row) LargePromptsMatter() bool {
+	return r.LargePrompts.Cost > 0 && r.LargePrompts.Cost >= r.Cost/4
+}
 
 // Failures returns how many responses failed.
 func (r *Row) Failures() (n int64) {
@@ -60,48 +92,125 @@ func (r *Row) Failures() (n int64) {
 // AllMisses returns the cache misses of every cause.
 func (r *Row) AllMisses() (all tally.Misses) {
 	for _, m := range r.Misses {
-		all.Count, all.Cost = all.Count+m.Count, all.Cost+m.Cost
+		all.Count += m.Count
+		all.Cost += m.Cost
 	}
 	return all
 }
 
-func (r *Row) add(f *fact) {
-	switch before, runs := r.Times, r.Runs; {
-	case f.delegated:
-		r.Add(&f.Sums)
-		r.SubagentCost += f.Cost
-		r.Times, r.Runs = before, runs // its time lies within its parent's
-	case f.Role == tally.Summaries:
-		r.SummaryCost += f.Cost
-		fallthrough
-	default:
-		r.Add(&f.Sums)
+// CostPerResponse returns the mean cost of a response, or nil if none has a price.
+func (r *Row) CostPerResponse() *float64 {
+	if r.ResponseCost == 0 {
+		return nil
 	}
-	if !f.At.IsZero() && (r.First.IsZero() || f.At.Before(r.First)) {
-		r.First = f.At
+	return new(r.ResponseCost / float64(r.Responses))
+}
+
+// SecondsPerResponse returns the mean time from a request to its end, or nil if none is known.
+func (r *Row) SecondsPerResponse() *float64 {
+	if r.RequestTime == 0 {
+		return nil
 	}
-	if f.At.After(r.Last) {
-		r.Last = f.At
-	}
-	for _, tool := range f.Tools {
-		r.Tools.Add(tool)
-	}
-	for _, s := range f.Samples {
-		if s.TTFT > 0 {
-			r.TTFT = append(r.TTFT, s.TTFT.Seconds())
+	return new(r.RequestTime.Seconds() / float64(r.Responses-r.Reported))
+}
+
+// ReasoningShare returns the share of the output that was reasoning, or nil if none
+// was. Many providers do not count it, so it leaves out the models that report none.
+func (r *Row) ReasoningShare() *float64 {
+	var output int64
+	for _, m := range r.reasoning {
+		if m.reasoning > 0 {
+			output += m.output
 		}
-		if s.Rate.Basis == speed.Measured {
-			r.Rates = append(r.Rates, s.Rate.PerSecond())
+	}
+	if output == 0 {
+		return nil
+	}
+	return new(min(1, float64(r.Reasoning)/float64(output)))
+}
+
+func (r *Row) add(it *item) {
+	r.addSums(it)
+	r.countRun(it)
+	r.addReasoning(it)
+	if !it.At.IsZero() && (r.First.IsZero() || it.At.Before(r.First)) {
+		r.First = it.At
+	}
+	if it.At.After(r.Last) {
+		r.Last = it.At
+	}
+	for _, sample := range it.Samples {
+		if sample.TTFT > 0 {
+			r.TTFT = append(r.TTFT, sample.TTFT.Seconds())
+		}
+		if sample.Rate.Basis == speed.Measured {
+			r.Rates = append(r.Rates, sample.Rate.PerSecond())
 		}
 	}
 }
 
-func (r *Row) close() {
-	if !r.closed {
-		slices.Sort(r.Rates)
-		slices.Sort(r.TTFT)
-		r.Speed, r.speeds, r.closed = r.speeds.speed(), speedSamples{}, true
+func (r *Row) addSums(it *item) {
+	sums := it.Sums
+	if it.isDelegated {
+		// A subagent's time lies within its parent's, and its context is not the parent's.
+		sums.Times = run.Times{}
+		sums.LargestPrompt = 0
+		r.SubagentCost += it.Cost
+	} else if it.Role == tally.Summaries {
+		r.SummaryCost += it.Cost
 	}
+	r.Add(&sums)
+	if it.Responses > 0 {
+		r.ResponseCost += it.Cost
+	}
+	if it.Context >= tally.ContextSizeOf(LargePrompt) {
+		r.LargePrompts.Responses += it.Responses
+		r.LargePrompts.Cost += it.Cost
+	}
+	for _, tool := range it.Tools {
+		r.Tools.Add(tool)
+	}
+}
+
+// countRun counts each run once. It can do with the latest, since a run's tallies come together.
+func (r *Row) countRun(it *item) {
+	if it.isDelegated || it.Role != tally.Own || it.Run.IsZero() {
+		return
+	}
+	id := runID{it.session, it.Run.UnixMilli()}
+	if id != r.lastRun {
+		r.lastRun = id
+		r.Runs++
+	}
+}
+
+func (r *Row) addReasoning(it *item) {
+	// A report on a subagent has no count of reasoning.
+	if it.Role == tally.Delegated && it.Reasoning == 0 {
+		return
+	}
+	i := slices.IndexFunc(r.reasoning, func(m modelOutput) bool { return m.model == it.model })
+	if i < 0 {
+		i = len(r.reasoning)
+		r.reasoning = append(r.reasoning, modelOutput{model: it.model})
+	}
+	r.reasoning[i].output += it.Output
+	r.reasoning[i].reasoning += it.Reasoning
+}
+
+// finish works out the figures that need all of the row's responses.
+func (r *Row) finish() {
+	if r.finished {
+		return
+	}
+	r.finished = true
+	slices.Sort(r.Rates)
+	slices.Sort(r.TTFT)
+	r.Speed = r.speeds.speed()
+	if r.Speed == nil {
+		r.Shortage = r.speeds.shortage()
+	}
+	r.speeds = speedSamples{}
 }
 
 // A Sample is measurements in ascending order.

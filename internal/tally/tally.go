@@ -16,12 +16,19 @@ import (
 // number of slots from UTC, so a local day or hour never divides one.
 const Slot = 15 * time.Minute
 
+// Version must go up whenever the same entries would give other tallies, or those
+// would be encoded differently. The history then makes its stored tallies again.
+const Version = 3
+
 // A Tally is the sum of the entries of one session that lie in one Slot, and that
 // no grouping of a report tells apart.
 type Tally struct {
-	At              time.Time // when the first of the entries began
+	At              time.Time // when the first of the entries began; zero if they have no time
 	Run             time.Time // when the run's first request began; zero between runs
 	Provider, Model string
+	Requested       string // the model that was asked for, if the server named another
+	Thinking        string // Pi's thinking level; empty if unknown
+	Context         ContextSize
 	Role            Role
 	Sums
 	Tools   []Tool
@@ -29,15 +36,33 @@ type Tally struct {
 }
 
 // A Role says what usage was for.
-type Role string
+type Role int64
 
 // The roles.
 const (
-	Own       Role = "own"   // the session's responses
-	Aside     Role = "aside" // a tool's own model work, and keeping the cache warm
-	Delegated Role = "subagents"
-	Summaries Role = "summaries"
+	Own       Role = iota // the session's responses
+	Aside                 // a tool's own model work, and keeping the cache warm
+	Delegated             // a subagent that left no session
+	Summaries             // compactions and branch summaries
 )
+
+// A ContextSize is a range of sizes of a prompt. Zero is unknown, and range n
+// begins at ContextBounds[n-1].
+type ContextSize int64
+
+// ContextBounds has the number of tokens at which each ContextSize begins.
+var ContextBounds = [...]int64{1, 50_000, 100_000, 200_000, 400_000}
+
+// ContextSizeOf returns the range that a prompt of so many tokens is in.
+func ContextSizeOf(prompt int64) ContextSize {
+	var size ContextSize
+	for _, bound := range ContextBounds {
+		if prompt >= bound {
+			size++
+		}
+	}
+	return size
+}
 
 // A Sample is the length and the times of one completed response.
 type Sample struct {
@@ -47,15 +72,18 @@ type Sample struct {
 	Rate   speed.Rate    // the zero value unless the rate was measured
 }
 
-// Sums are the figures that add up.
+// Sums are the figures that several tallies have together.
 type Sums struct {
 	Responses int64
+	Reported  int64 // those of the responses that are known only from a report on a subagent
 	usage.Usage
-	Parts          usage.CostParts
-	UnpricedTokens int64 // tokens for which Pi had no price
+	Parts          usage.CostParts // scaled to Cost where the provider billed it
+	BilledCost     float64         // the part of Cost that the provider billed
+	UnpricedTokens int64           // tokens for which Pi had no price
+	LargestPrompt  int64           // of one response
+	RequestTime    time.Duration   // of the responses, from each request to its end
 	Failed         [len(usage.Failures)]int64
 	Misses         [len(sessions.MissCauses)]Misses
-	Runs           int64
 	run.Times
 }
 
@@ -68,9 +96,13 @@ type Misses struct {
 // Add adds o to s.
 func (s *Sums) Add(o *Sums) {
 	s.Responses += o.Responses
+	s.Reported += o.Reported
 	s.Usage.Add(o.Usage)
 	s.Parts.Add(o.Parts)
+	s.BilledCost += o.BilledCost
 	s.UnpricedTokens += o.UnpricedTokens
+	s.LargestPrompt = max(s.LargestPrompt, o.LargestPrompt)
+	s.RequestTime += o.RequestTime
 	for i, n := range o.Failed {
 		s.Failed[i] += n
 	}
@@ -78,39 +110,40 @@ func (s *Sums) Add(o *Sums) {
 		s.Misses[i].Count += m.Count
 		s.Misses[i].Cost += m.Cost
 	}
-	s.Runs += o.Runs
 	s.Times.Add(o.Times)
-}
-
-// A Tool is the sum of one tool's calls.
-type Tool struct {
-	Name          string
-	Calls, Failed int64
-	Took          time.Duration // calls that overlap each count in full
-	Estimated     bool          // some calls have only a share of their batch's time
-}
-
-// Add adds o's calls to t's.
-func (t *Tool) Add(o Tool) {
-	t.Calls, t.Failed, t.Took, t.Estimated = t.Calls+o.Calls, t.Failed+o.Failed, t.Took+o.Took, t.Estimated || o.Estimated
-}
-
-// AddCalls sums calls into tools, by name.
-func AddCalls(tools []Tool, calls []run.ToolCall) []Tool {
-	for _, c := range calls {
-		i := slices.IndexFunc(tools, func(t Tool) bool { return t.Name == c.Name })
-		if i < 0 {
-			i, tools = len(tools), append(tools, Tool{Name: c.Name})
-		}
-		if tools[i].Add(Tool{Calls: 1, Took: c.Took, Estimated: c.Shared}); c.Failed {
-			tools[i].Failed++
-		}
-	}
-	return tools
 }
 
 // A Model is a model at one provider.
 type Model struct{ Provider, Name string }
+
+// A ModelUse is one way in which a model stands in the tallies.
+type ModelUse struct {
+	Model
+	Requested string // as in a Tally
+	Answered  bool   // the session's own responses got tokens from it
+}
+
+// ModelUses returns each use in the tallies once.
+func ModelUses(tallies []Tally) []ModelUse {
+	var uses []ModelUse
+	for i := range tallies {
+		t := &tallies[i]
+		use := ModelUse{Model{t.Provider, t.Model}, t.Requested, t.Role == Own && t.Counted()}
+		if !slices.Contains(uses, use) {
+			uses = append(uses, use)
+		}
+	}
+	return uses
+}
+
+// AppendRun appends the start of t's run to those of a session's earlier tallies, unless it is there.
+func (t *Tally) AppendRun(runs []time.Time) []time.Time {
+	isListed := len(runs) > 0 && runs[len(runs)-1].Equal(t.Run)
+	if t.Role != Own || t.Run.IsZero() || isListed {
+		return runs
+	}
+	return append(runs, t.Run)
+}
 
 // A Scope picks tallies. The zero value picks all.
 type Scope struct {

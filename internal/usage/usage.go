@@ -2,8 +2,6 @@
 // that live runs and session files have in common.
 package usage
 
-import "time"
-
 // Usage is tokens and money, as Pi counts them.
 type Usage struct {
 	Input      int64   `json:"input"` // without cached tokens
@@ -27,22 +25,30 @@ func (u *Usage) Add(o Usage) {
 // Less returns what is left of u without o. No part of it is below zero.
 func (u Usage) Less(o Usage) Usage {
 	return Usage{
-		max(0, u.Input-o.Input), max(0, u.Output-o.Output), max(0, u.CacheRead-o.CacheRead), max(0, u.CacheWrite-o.CacheWrite),
-		max(0, u.Reasoning-o.Reasoning), max(0, u.Cost-o.Cost),
+		Input:      max(0, u.Input-o.Input),
+		Output:     max(0, u.Output-o.Output),
+		CacheRead:  max(0, u.CacheRead-o.CacheRead),
+		CacheWrite: max(0, u.CacheWrite-o.CacheWrite),
+		Reasoning:  max(0, u.Reasoning-o.Reasoning),
+		Cost:       max(0, u.Cost-o.Cost),
 	}
 }
 
 // Counts are the four counts of tokens that every report of usage has.
 type Counts [4]int64
 
-// Counts returns what two reports of the same usage agree on.
+// Counts returns the figures that are the same wherever this usage is reported.
+// The cost may be rounded, and the reasoning left out.
 func (u Usage) Counts() Counts { return Counts{u.Input, u.Output, u.CacheRead, u.CacheWrite} }
 
 // Prompt returns all prompt tokens, cached or not.
 func (u Usage) Prompt() int64 { return u.Input + u.CacheRead + u.CacheWrite }
 
+// Tokens returns the prompt tokens and the output together.
+func (u Usage) Tokens() int64 { return u.Prompt() + u.Output }
+
 // Counted reports whether any token was counted.
-func (u Usage) Counted() bool { return u.Prompt()+u.Output > 0 }
+func (u Usage) Counted() bool { return u.Tokens() > 0 }
 
 // CostParts says what a cost was for, in US dollars. Where only the whole
 // was reported, the parts add up to less.
@@ -64,61 +70,7 @@ func (p *CostParts) Add(o CostParts) {
 // Sum returns the cost that the parts account for.
 func (p CostParts) Sum() float64 { return p.Input + p.Output + p.CacheRead + p.CacheWrite }
 
-// Source is the kind of session entry that a charge comes from. The history
-// stores these values.
-type Source string
-
-// The sources of Pi's own session totals.
-const (
-	Response  Source = "response"  // an assistant message
-	Tool      Source = "tool"      // model work inside a tool, such as a subagent
-	Summary   Source = "summary"   // a compaction or a branch summary
-	Warming   Source = "warming"   // Pi keeping the prompt cache warm
-	Extension Source = "extension" // reported by an extension, such as a subagent
-)
-
-// Claims reports whether a charge from s may repeat what another session holds.
-func (s Source) Claims() bool { return s == Tool || s == Extension }
-
-// A Charge is one session entry's usage.
-type Charge struct {
-	// ID is the same wherever the entry is seen: live, in its file or in a copy.
-	ID       uint64        `json:"id"`
-	Source   Source        `json:"source"`
-	Provider string        `json:"provider"`
-	Model    string        `json:"model"` // empty if the entry names none
-	At       time.Time     `json:"at"`    // when a response's request began, or when anything else ended
-	Took     time.Duration `json:"took"`  // 0 if unknown
-	Failure  Failure       `json:"failure,omitempty"`
-	Usage
-	Parts CostParts `json:"cost_parts,omitzero"`
-
-	Via       string     `json:"via,omitempty"`       // the tool that reported it, or an extension's word for it
-	Subagents []Subagent `json:"subagents,omitempty"` // whose usage is part of it
-}
-
-// End returns when the usage was complete.
-func (c *Charge) End() time.Time {
-	if c.Source == Response {
-		return c.At.Add(c.Took)
-	}
-	return c.At
-}
-
-// A Subagent is what a tool's result says of one child. The history stores it as JSON.
-type Subagent struct {
-	Model string `json:"model,omitempty"` // as the user named it, such as provider/model:high
-	File  string `json:"file,omitempty"`  // its session's
-	Usage
-}
-
-// ModelKey names a model as Pi's /session does.
-func ModelKey(provider, model string) string {
-	switch {
-	case model == "":
-		return "Tools/summaries"
-	case provider == "":
-		return model
-	}
-	return provider + "/" + model
+// Times returns each part multiplied by factor.
+func (p CostParts) Times(factor float64) CostParts {
+	return CostParts{p.Input * factor, p.Output * factor, p.CacheRead * factor, p.CacheWrite * factor}
 }

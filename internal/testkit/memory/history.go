@@ -2,7 +2,6 @@
 package memory
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -25,8 +24,12 @@ func (h *History) Add(s *sessions.Info, tallies ...tally.Tally) {
 	}
 	if _, known := h.tallies[s]; !known {
 		h.sessions = append(h.sessions, s)
+		s.Number = int64(len(h.sessions))
 	}
 	h.tallies[s] = append(h.tallies[s], tallies...)
+	if len(tallies) > 0 {
+		s.Last = tallies[len(tallies)-1].At
+	}
 }
 
 // Tallies visits the tallies in the scope.
@@ -47,30 +50,22 @@ func (h *History) Tallies(scope tally.Scope, visit func(*sessions.Info, *tally.T
 // Sessions returns all sessions.
 func (h *History) Sessions() ([]*sessions.Info, error) { return slices.Clone(h.sessions), nil }
 
-// Models returns every model that a tally names.
-func (h *History) Models() ([]tally.Model, error) {
-	var models []tally.Model
-	err := h.Tallies(tally.Scope{}, func(_ *sessions.Info, t *tally.Tally) {
-		model := tally.Model{Provider: t.Provider, Name: t.Model}
-		if !slices.Contains(models, model) {
-			models = append(models, model)
-		}
-	})
-	slices.SortFunc(models, func(a, b tally.Model) int {
-		return cmp.Or(cmp.Compare(a.Provider, b.Provider), cmp.Compare(a.Name, b.Name))
-	})
-	return models, err
+// Models returns each way in which a model was used.
+func (h *History) Models() ([]tally.ModelUse, error) {
+	var uses []tally.ModelUse
+	for _, s := range h.sessions {
+		uses = append(uses, tally.ModelUses(h.tallies[s])...)
+	}
+	return uses, nil
 }
 
 // Runs returns when each of a session's runs began.
 func (h *History) Runs(s *sessions.Info) ([]time.Time, error) {
 	var runs []time.Time
 	for _, t := range h.tallies[s] {
-		if !t.Run.IsZero() {
-			runs = append(runs, t.Run)
-		}
+		runs = t.AppendRun(runs)
 	}
-	return slices.CompactFunc(runs, time.Time.Equal), nil
+	return runs, nil
 }
 
 // Run fails, because tallies do not hold the turns of a run.

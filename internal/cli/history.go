@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"pi-metrics/internal/config"
+	"pi-metrics/internal/history"
+	"pi-metrics/internal/report"
+	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/summary"
+)
+
+// Where a command finds the history and the session files.
+
+func (a *asker) addSessionDirFlag(c *cobra.Command) {
+	c.Flags().StringVar(&a.sessionDir, "session-dir", "", "look only at the sessions in `DIR`, and store nothing")
+	_ = c.MarkFlagDirname("session-dir")
+}
+
+func (a *asker) chosenAgentDir() string {
+	if a.Pi != nil && a.agentDir == "" {
+		return a.Pi.AgentDir
+	}
+	return config.AgentDir(a.agentDir)
+}
+
+func (a *asker) workingDir() string {
+	if a.Pi != nil {
+		return a.Pi.Dir
+	}
+	dir, _ := os.Getwd()
+	return sessions.Canonical(dir)
+}
+
+func (a *asker) currentProject() string { return sessions.Project(a.workingDir()) }
+
+func (a *asker) store() history.Store {
+	dir := a.chosenAgentDir()
+	settings, faults := config.Load(dir)
+	for _, fault := range faults {
+		a.Warn(fault)
+	}
+	// Pi makes its own directory, so one that is not there may be a typing mistake.
+	if isMissing(dir) && a.agentDir != "" {
+		a.Warn(dir + " does not exist.")
+	}
+	store := history.Store{AgentDir: dir, Off: !settings.History || isMissing(dir), Warn: a.Warn}
+	// A Pi that keeps no session should not be the one to start a history.
+	if a.Pi != nil && a.Pi.Unsaved && !store.Exists() {
+		store.Off = true
+	}
+	return store
+}
+
+func (a *asker) sources(agentDir string) history.Sources {
+	dir := config.SessionDir(a.sessionDir, agentDir)
+	src := history.Sources{Paths: []string{dir}, Only: a.sessionDir != "", Progress: report.Progress(a.Progress)}
+	if src.Only && isMissing(dir) {
+		a.Warn(dir + " does not exist.")
+	}
+	// Pi may have been started with a --session-dir of its own.
+	if !src.Only && a.Pi != nil && a.Pi.SessionDir != "" && a.agentDir == "" {
+		src.Paths = append(src.Paths, a.Pi.SessionDir)
+	}
+	return src
+}
+
+// ask calls f with the history, after reading what is new in Pi's sessions.
+func (a *asker) ask(f func(*history.View) error) error {
+	store := a.store()
+	defer a.Progress("")
+	err := store.Ask(a.sources(store.AgentDir), f)
+	// That is about the question, and needs no name of the history's file before it.
+	if notFound, ok := errors.AsType[summary.NotFound](err); ok {
+		return notFound
+	}
+	return err
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}

@@ -1,0 +1,144 @@
+package history
+
+import (
+	"slices"
+
+	"pi-metrics/internal/database"
+	"pi-metrics/internal/family"
+	"pi-metrics/internal/history/oldformat"
+	"pi-metrics/internal/merge"
+	"pi-metrics/internal/sessions"
+)
+
+// addHistory adds all that can be read of the history at path, in any format. It returns
+// errPartlyRead if that was not everything. The flag says that it is this machine's own.
+func (h *tables) addHistory(path string, isOwn bool) error {
+	if _, isSQLite := readHeader(path); !isSQLite {
+		return errNotHistory
+	}
+	db, err := database.Open(path, 0)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	// With this, SQLite reads what is left of a file that has been cut short.
+	if err := db.Script("PRAGMA writable_schema = on"); err != nil {
+		return err
+	}
+	from := &database.Salvage{DB: db}
+	read, err := readerFor(db, path)
+	if err != nil {
+		return err
+	}
+
+	err = h.Write(func() error { return read(from, copier{h, isOwn}) })
+	if err == nil && from.Damaged {
+		return errPartlyRead
+	}
+	return err
+}
+
+type historyReader func(from *database.Salvage, to oldformat.Destination) error
+
+// readerFor picks the reader of a history's format. Any program may number its
+// files as we do, so a table of that format has to be there too.
+func readerFor(db *database.DB, path string) (historyReader, error) {
+	stored, err := formatOf(db, path)
+	if err != nil {
+		return nil, err
+	}
+	read, table := historyReader(readCurrent), "session_files"
+	switch stored {
+	case 1:
+		read, table = oldformat.Read1, "batches"
+	case 2:
+		read, table = oldformat.Read2, "payees"
+	}
+	hasTable, err := db.HasTable(table)
+	if err == nil && (!hasTable || stored <= 0) {
+		err = errNotHistory
+	}
+	return read, err
+}
+
+// A copier stores what is read of another history.
+type copier struct {
+	h     *tables
+	isOwn bool
+}
+
+func (c copier) IsOwn() bool { return c.isOwn }
+
+func (c copier) AddSession(seen sessions.Info, files []family.File, entries []sessions.Entry) error {
+	// A repair reads the backup first, and then the history, which is newer.
+	s, err := c.h.register(seen, files, c.isOwn)
+	if err != nil {
+		return err
+	}
+	if _, err := c.h.add(merge.Reading{Session: s, Entries: entries, IsLatest: c.isOwn}); err != nil {
+		return err
+	}
+	return c.h.CommitIfDue()
+}
+
+func (c copier) AddRun(w sessions.WatchedRun, here bool) error {
+	if err := c.h.recordCopy(w, here && c.isOwn); err != nil {
+		return err
+	}
+	return c.h.CommitIfDue()
+}
+
+func (c copier) AddFile(path string) error {
+	if !c.isOwn {
+		return nil
+	}
+	return c.h.rememberFile(path)
+}
+
+// readCurrent reads a history of format 3 or later.
+func readCurrent(from *database.Salvage, to oldformat.Destination) error {
+	files := map[int64][]family.File{}
+	var number int64
+	var f family.File
+	err := from.EachRow("session_files", "session, key, folder, parent", []any{&number, &f.Key, &f.Folder, &f.Parent}, func() error {
+		files[number] = append(files[number], f)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+
+	selectStored, err := selectStoredColumns(from)
+	if err != nil {
+		return err
+	}
+	var s sessions.Info
+	var row entryRow
+	err = from.EachRow("sessions", sessionColumns, sessionFields(&s), func() error {
+		var entries []sessions.Entry
+		err := from.Each(selectStored+"WHERE session = ?", []any{s.Number}, row.pointers(), func() error {
+			entries = append(entries, row.Entry)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		return to.AddSession(s, files[s.Number], entries)
+	})
+	if err != nil {
+		return err
+	}
+	return oldformat.ReadRunsAndFiles(from, to)
+}
+
+// selectStoredColumns is selectEntries for a table that may lack the columns of later formats.
+func selectStoredColumns(from *database.Salvage) (string, error) {
+	stored, err := database.Column[string](from.DB, "SELECT name FROM pragma_table_info('entries')")
+	columns := joinColumns(", ", func(c column) string {
+		if slices.Contains(stored, c.name) {
+			return c.name
+		}
+		return "NULL"
+	})
+	return "SELECT " + columns + " FROM entries ", from.Note(err)
+}

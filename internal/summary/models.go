@@ -1,0 +1,61 @@
+package summary
+
+import (
+	"cmp"
+
+	"pi-metrics/internal/tally"
+)
+
+// A modelName is how a tally names its model.
+type modelName struct {
+	tally.Model
+	requested string
+}
+
+// asked returns the name under which the model was asked for.
+func (n modelName) asked() tally.Model {
+	return tally.Model{Provider: n.Provider, Name: cmp.Or(n.requested, n.Name)}
+}
+
+// resolveModels returns the model that each name counts under.
+//
+// A server may answer under another name than was asked for, and its refusals have
+// no such name. They join the model that served that request's name, if only one
+// ever did. A report on a subagent may name no provider, and gets the only one that
+// has a model of that name.
+func resolveModels(uses []tally.ModelUse) map[modelName]tally.Model {
+	servedBy := soleValues[tally.Model]{}
+	providerOf := soleValues[string]{}
+	for _, use := range uses {
+		asked := modelName{use.Model, use.Requested}.asked()
+		// Pi leaves out the served name when it is the one that was asked for.
+		if use.Requested != "" || use.Answered {
+			servedBy.add(asked, use.Name)
+		}
+		if use.Provider != "" && use.Name != "" {
+			providerOf.add(use.Name, use.Provider)
+			providerOf.add(asked.Name, use.Provider)
+		}
+	}
+
+	resolved := map[modelName]tally.Model{}
+	for _, use := range uses {
+		model := use.Model
+		model.Provider = cmp.Or(model.Provider, providerOf[model.Name])
+		if use.Requested == "" {
+			model.Name = cmp.Or(servedBy[model], model.Name)
+		}
+		resolved[modelName{use.Model, use.Requested}] = model
+	}
+	return resolved
+}
+
+// soleValues has for each key the one value that it was given, or "" if it was given several.
+type soleValues[K comparable] map[K]string
+
+func (s soleValues[K]) add(key K, value string) {
+	if earlier, seen := s[key]; seen && earlier != value {
+		value = ""
+	}
+	s[key] = value
+}

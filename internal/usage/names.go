@@ -1,0 +1,66 @@
+package usage
+
+import (
+	"path"
+	"regexp"
+	"strings"
+)
+
+// pathLike matches a path or a URL, and not a name such as vendor/model.
+var pathLike = regexp.MustCompile(`(?i)^[/~.]|^file:|:/|\\|/$|\.(gguf|ggml|bin|safetensors|llamafile|onnx)$`)
+
+// WithoutPath keeps the last part of a path. A local server may name a model by
+// its file, whose path may hold a user's name.
+func WithoutPath(model string) string {
+	if !pathLike.MatchString(model) {
+		return model
+	}
+	return path.Base(strings.ReplaceAll(model, `\`, "/"))
+}
+
+// ModelKey names a model as Pi's /session does.
+func ModelKey(provider, model string) string {
+	switch {
+	case model == "":
+		return "Tools/summaries"
+	case provider == "":
+		return model
+	}
+	return provider + "/" + model
+}
+
+// InvalidTool stands in for a name that no tool could have.
+const InvalidTool = "(invalid)"
+
+// ToolName returns a name as it may be kept. A server can garble a tool call so
+// that its name holds the arguments, which may be secret. Providers accept only
+// short names made of these characters, so any other name is no tool's.
+func ToolName(name string) string {
+	const longest = 128
+	isForeign := func(r rune) bool {
+		isLetterOrDigit := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+		return !isLetterOrDigit && !strings.ContainsRune("_.:-", r)
+	}
+	if len(name) > longest || strings.ContainsFunc(name, isForeign) {
+		return InvalidTool
+	}
+	return name
+}
+
+// ThinkingLevels are Pi's names for how much a model may think, from least to most.
+var ThinkingLevels = []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"}
+
+// SplitModel takes apart a model that is written as for Pi's --model, such as
+// anthropic/claude-opus-5:high. The provider and the thinking level may be absent.
+func SplitModel(given string) (provider, model, thinking string) {
+	model = given
+	for _, level := range ThinkingLevels {
+		if rest, found := strings.CutSuffix(given, ":"+level); found {
+			model, thinking = rest, level
+		}
+	}
+	if before, after, found := strings.Cut(model, "/"); found {
+		provider, model = before, after
+	}
+	return provider, model, thinking
+}
