@@ -5,25 +5,24 @@ import (
 	"reflect"
 )
 
-// JSON returns a Text that stores what field points to as JSON, and its zero value as an empty text.
-func JSON[T any](field *T) Text { return jsonText[T]{field} }
+// A JSONValue is an argument or a destination that is stored as JSON. The zero value is stored as an empty text.
+type JSONValue struct{ pointer any }
 
-type jsonText[T any] struct{ field *T }
+// JSON wraps a pointer to any value.
+func JSON[T any](pointer *T) JSONValue { return JSONValue{pointer} }
 
-func (j jsonText[T]) Encode() string {
-	if reflect.ValueOf(j.field).Elem().IsZero() {
-		return ""
+func (j JSONValue) encode() (string, error) {
+	if reflect.ValueOf(j.pointer).Elem().IsZero() {
+		return "", nil
 	}
-	// Only a number that is not finite could fail, and the readers of sessions and events let none through.
-	text, _ := json.Marshal(j.field)
-	return string(text)
+	text, err := json.Marshal(j.pointer)
+	return string(text), err
 }
 
-func (j jsonText[T]) Decode(text []byte) error {
-	var zero T
-	*j.field = zero
-	if len(text) == 0 {
-		return nil
+func (j JSONValue) decode(text []byte) error {
+	reflect.ValueOf(j.pointer).Elem().SetZero()
+	if len(text) > 0 && json.Unmarshal(text, j.pointer) != nil {
+		return ErrDamaged
 	}
-	return json.Unmarshal(text, j.field)
+	return nil
 }

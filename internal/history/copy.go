@@ -1,8 +1,6 @@
 package history
 
 import (
-	"slices"
-
 	"pi-metrics/internal/database"
 	"pi-metrics/internal/family"
 	"pi-metrics/internal/history/oldformat"
@@ -95,7 +93,7 @@ func (c copier) AddFile(path string) error {
 	return c.h.rememberFile(path)
 }
 
-// readCurrent reads a history of format 3 or later.
+// readCurrent reads a history of the current format.
 func readCurrent(from *database.Salvage, to oldformat.Destination) error {
 	files := map[int64][]family.File{}
 	var number int64
@@ -108,37 +106,33 @@ func readCurrent(from *database.Salvage, to oldformat.Destination) error {
 		return err
 	}
 
-	selectStored, err := selectStoredColumns(from)
+	byNumber := map[int64]sessions.Info{}
+	var s sessions.Info
+	err = from.EachRow("sessions", sessionColumns, sessionFields(&s), func() error {
+		byNumber[s.Number] = s
+		return to.AddSession(s, files[s.Number], nil)
+	})
 	if err != nil {
 		return err
 	}
-	var s sessions.Info
-	var row entryRow
-	err = from.EachRow("sessions", sessionColumns, sessionFields(&s), func() error {
-		var entries []sessions.Entry
-		err := from.Each(selectStored+"WHERE session = ?", []any{s.Number}, row.pointers(), func() error {
-			entries = append(entries, row.Entry)
-			return nil
-		})
-		if err != nil {
-			return err
+
+	var encoded []byte
+	err = from.EachRow("blocks", "session, entries", []any{&number, &encoded}, func() error {
+		entries, err := sessions.DecodeEntries(encoded, nil)
+		owner, isKnown := byNumber[number]
+		from.Damaged = from.Damaged || err != nil || !isKnown
+		// The usage of a session whose row is lost still counts. It goes without its
+		// timings, so that the backup or the record of a run can give it back to its session.
+		if !isKnown {
+			owner = sessions.Info{ID: "unknown"}
+			for i := range entries {
+				entries[i].Watched = nil
+			}
 		}
-		return to.AddSession(s, files[s.Number], entries)
+		return to.AddSession(owner, nil, entries)
 	})
 	if err != nil {
 		return err
 	}
 	return oldformat.ReadRunsAndFiles(from, to)
-}
-
-// selectStoredColumns is selectEntries for a table that may lack the columns of later formats.
-func selectStoredColumns(from *database.Salvage) (string, error) {
-	stored, err := database.Column[string](from.DB, "SELECT name FROM pragma_table_info('entries')")
-	columns := joinColumns(", ", func(c column) string {
-		if slices.Contains(stored, c.name) {
-			return c.name
-		}
-		return "NULL"
-	})
-	return "SELECT " + columns + " FROM entries ", from.Note(err)
 }

@@ -182,7 +182,7 @@ func TestTheBackupIsRefreshed(t *testing.T) {
 	}
 
 	lines := []string{header("large-one", 10_000)}
-	for i := range 800 {
+	for i := range 1500 {
 		lines = append(lines, response(10_000+i, 1))
 	}
 	f.write("large.jsonl", lines...)
@@ -196,9 +196,10 @@ func TestOneBadRowCostsNoOther(t *testing.T) {
 	f, _ := filled(t)
 	f.deleteSessions()
 	f.must(os.Remove(f.Path() + ".backup"))
-	f.sql(`UPDATE entries SET calls = 'x' WHERE at % 1000000 = 205000; UPDATE runs SET record = '{' WHERE rowid = 1; UPDATE sessions SET stale = 1`)
-	// The other run's record makes up for its row.
-	f.expect("0:59/2359/59 1:59/2359/0 2:60/2370/60 3:59/2359/0")
+	f.sql(`UPDATE blocks SET entries = x'00' WHERE session IN (SELECT number FROM sessions WHERE id IN ('0', '1'));
+		UPDATE runs SET record = '{' WHERE rowid = 2; UPDATE sessions SET stale = 1`)
+	// The record of the first session's run makes up for its block.
+	f.expect("0:60/2370/60 2:60/2370/60 3:60/2370/0")
 	f.warned("The history was damaged")
 }
 

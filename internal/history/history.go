@@ -1,8 +1,8 @@
 // Package history keeps the figures of past runs and sessions in SQLite.
 //
 // It only stores. Package merge decides what new entries add, package family who
-// is whose subagent, and package tally what the entries come to. Each entry has one
-// row, however often it is written, so any write can be killed or repeated.
+// is whose subagent, and package tally what the entries come to. Each entry is stored
+// once, however often it is written, so any write can be killed or repeated.
 // docs/architecture.md describes the tables.
 package history
 
@@ -50,8 +50,7 @@ const (
 // tables is an open history.
 type tables struct {
 	*database.DB
-	warn    func(string)
-	entries entryRow
+	warn func(string)
 }
 
 // Ask brings the history up to date with the session files, and calls ask with one
@@ -116,7 +115,7 @@ func (s Store) inScratch(f func(*tables) error) error {
 		return err
 	}
 	defer db.Close()
-	if err := db.Script(schema()); err != nil {
+	if err := createTables(db); err != nil {
 		return err
 	}
 	return f(&tables{DB: db, warn: s.Warn})

@@ -57,7 +57,7 @@ func hasSessionHeader(path string) bool {
 }
 
 func (h *tables) countEntries() (count int64, err error) {
-	err = h.One("SELECT count(*) FROM entries", nil, &count)
+	err = h.One("SELECT total(count) FROM blocks", nil, &count)
 	return count, err
 }
 

@@ -84,14 +84,14 @@ func (s Store) replaceHistory(fill func(*tables) error) error {
 			return err
 		}
 		defer db.Close()
-		// A draft that is cut off is thrown away, so it needs no journal on the disk. Larger pages save an import many writes.
+		// A draft that is cut off is thrown away, so it needs no journal on the disk.
 		if err := db.Script("PRAGMA page_size = 16384; PRAGMA journal_mode = memory; PRAGMA synchronous = off"); err != nil {
 			return err
 		}
 		if err := db.EnableChecksums(); err != nil {
 			return err
 		}
-		if err := db.Write(func() error { return db.Script(schema()) }); err != nil {
+		if err := createTables(db); err != nil {
 			return err
 		}
 		if err := fill(&tables{DB: db, warn: s.Warn}); err != nil {

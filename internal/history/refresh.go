@@ -14,21 +14,21 @@ var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // markStale notes that a session's entries between two times have changed. That
 // also bears on its parent, and on any session whose reports those entries may explain.
-func (h *tables) markStale(s *sessions.Info, from, to time.Time) error {
+func (h *tables) markStale(session int64, from, to time.Time) error {
 	const relatives = `UPDATE sessions SET stale = 1 WHERE number IN (
 		SELECT ?1
 		UNION SELECT parent FROM subagents WHERE child = ?1
 		UNION SELECT p.session FROM session_files c JOIN session_files p ON p.key IN (c.folder, c.parent)
 			WHERE c.session = ?1 AND p.key != ''
 	) AND NOT stale`
-	if err := h.Exec(relatives, s.Number); err != nil {
+	if err := h.Exec(relatives, session); err != nil {
 		return err
 	}
 	// A fork may report a subagent that was started, and did its work, before the fork began.
-	if s.HasSource {
-		to = endOfTime
-	}
-	return h.Exec("UPDATE sessions SET stale = 1 WHERE unmatched AND NOT stale AND last >= ? AND first <= ?", from, to)
+	// So a session that has a source may explain a report of any later session.
+	const reporters = `UPDATE sessions SET stale = 1 WHERE unmatched AND NOT stale AND last >= ?2
+		AND (first <= ?3 OR (SELECT has_source FROM sessions WHERE number = ?1))`
+	return h.Exec(reporters, session, from, to)
 }
 
 // refreshStale works out the subagents and sums of each session that needs it.
@@ -77,7 +77,7 @@ func (h *tables) expireSums() error {
 func (h *tables) refresh(s *sessions.Info, atHand []*sessions.Entry) error {
 	var isStale bool
 	var count int64
-	const query = "SELECT stale, (SELECT count(*) FROM entries WHERE session = number) FROM sessions WHERE number = ?"
+	const query = "SELECT stale, (SELECT total(count) FROM blocks WHERE session = number) FROM sessions WHERE number = ?"
 	err := h.One(query, []any{s.Number}, &isStale, &count)
 	if err != nil || !isStale {
 		return err

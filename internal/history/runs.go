@@ -31,13 +31,16 @@ func (h *tables) recordNew(w sessions.WatchedRun) error {
 	if err != nil {
 		return err
 	}
-	latest, err := h.entriesWhere("WHERE session = ? AND at < ? ORDER BY at DESC LIMIT 10", session.Number, w.Began())
+	latest, err := h.entriesWhere("WHERE session = ?1 AND slot IN (SELECT slot FROM blocks WHERE session = ?1 AND slot <= ?2 ORDER BY slot DESC LIMIT 2) ORDER BY slot",
+		session.Number, slotOf(w.Began()))
 	if err != nil {
 		return err
 	}
 	var earlier []sessions.Entry
-	for _, e := range slices.Backward(latest) {
-		earlier = append(earlier, *e)
+	for _, e := range latest {
+		if e.At.Before(w.Began()) {
+			earlier = append(earlier, *e)
+		}
 	}
 	entries := w.Entries()
 	sessions.FindMisses(earlier, entries)
@@ -111,11 +114,7 @@ func (h *tables) borrowTimings(path string) error {
 	watched := watchedEntries(path, list)
 	err = h.Write(func() error {
 		for session, entries := range watched {
-			changes, err := h.changesOf(merge.Reading{Session: session, Entries: entries})
-			if err != nil {
-				return err
-			}
-			if err := h.apply(session, slices.DeleteFunc(changes, func(c merge.Change) bool { return c.Old == nil })); err != nil {
+			if _, err := h.add(merge.Reading{Session: session, Entries: entries, OnlyKnown: true}); err != nil {
 				return err
 			}
 		}
@@ -140,9 +139,14 @@ func watchedEntries(path string, list []*sessions.Info) map[*sessions.Info][]ses
 	lender := &tables{DB: db}
 	watched := map[*sessions.Info][]sessions.Entry{}
 	for _, s := range list {
-		const clause = "WHERE session = (SELECT number FROM sessions WHERE id = ? AND dir = ?) AND watched != ''"
-		if lender.eachEntry(clause, []any{s.ID, s.Dir}, func(e *sessions.Entry, _ int64) { watched[s] = append(watched[s], *e) }) != nil {
+		entries, err := lender.entriesWhere("WHERE session = (SELECT number FROM sessions WHERE id = ? AND dir = ?)", s.ID, s.Dir)
+		if err != nil {
 			break
+		}
+		for _, e := range entries {
+			if e.Watched != nil {
+				watched[s] = append(watched[s], *e)
+			}
 		}
 	}
 	return watched

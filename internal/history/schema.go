@@ -12,14 +12,13 @@ import (
 	"pi-metrics/internal/database"
 )
 
-// format must go up whenever the schema changes. A history of an earlier format is
-// upgraded by copying it into a new file, with zero values for any new column of entries.
+// format must go up whenever an earlier release could not read what this one stores.
+// A history of an earlier format is upgraded by copying it into a new file.
 const format = 3
 
-// schema returns the statements that make the tables. Each table has its texts last,
-// which package database relies on to notice one kind of damage.
-func schema() string {
-	return fmt.Sprintf(`
+// schema makes the tables. Times are Unix milliseconds. Each table has its texts
+// last, which package database relies on to notice one kind of damage.
+const schema = `
 CREATE TABLE sessions (
 	number     INTEGER PRIMARY KEY,
 	began      INTEGER NOT NULL,
@@ -51,12 +50,17 @@ CREATE INDEX session_files_by_key ON session_files (key);
 CREATE INDEX session_files_by_folder ON session_files (folder);
 CREATE INDEX session_files_by_parent ON session_files (parent);
 
--- Each entry once, with the session that made it.
-CREATE TABLE entries (
-%s,
-	PRIMARY KEY (at, id)
-) WITHOUT ROWID;
-CREATE INDEX entries_by_session ON entries (session);
+-- Each entry once, under the session that made it.
+CREATE TABLE blocks (
+	session INTEGER NOT NULL REFERENCES sessions,
+	slot    INTEGER NOT NULL, -- quarters of an hour since 1970
+	first   INTEGER NOT NULL, -- when the first of its entries began,
+	last    INTEGER NOT NULL, -- and when the last ended
+	count   INTEGER NOT NULL,
+	entries BLOB NOT NULL,    -- see sessions.EncodeEntries
+	UNIQUE (session, slot)
+);
+CREATE INDEX blocks_by_time ON blocks (slot, last, first, session);
 
 -- Watched runs, in the order in which they were recorded.
 CREATE TABLE runs (
@@ -106,9 +110,10 @@ CREATE TABLE models (
 	requested TEXT NOT NULL
 );
 CREATE INDEX models_by_session ON models (session);
+`
 
-PRAGMA user_version = %d;
-`, entryColumnDefinitions(), format)
+func createTables(db *database.DB) error {
+	return db.Write(func() error { return db.Script(fmt.Sprintf("%s PRAGMA user_version = %d", schema, format)) })
 }
 
 var (

@@ -100,9 +100,9 @@ func (h *tables) register(seen sessions.Info, files []family.File, isLatest bool
 	}
 	// Any later session may have named a file that is new.
 	if hasNewFile {
-		return s, h.markStale(s, s.Began, endOfTime)
+		return s, h.markStale(s.Number, s.Began, endOfTime)
 	}
-	return s, h.markStale(s, s.Began, s.Began)
+	return s, h.markStale(s.Number, s.Began, s.Began)
 }
 
 func (h *tables) insertSession(s *sessions.Info) error {

@@ -89,18 +89,21 @@ func (c *candidates) addActiveBefore(report *usage.Charge, parent *sessions.Info
 		longestResponse = 30 * time.Minute
 		longestCall     = 24 * time.Hour
 		clause          = `WHERE number IN (
-			SELECT * FROM (SELECT session FROM entries WHERE at BETWEEN ?3 - ?4 - ?5 AND ?3 AND at + took >= ?3 - ?4 AND session != ?1 ORDER BY at DESC, id DESC LIMIT 64)
-			UNION SELECT * FROM (SELECT session FROM entries WHERE at BETWEEN ?3 - ?6 AND ?3 AND session != ?1 ORDER BY at, id LIMIT 64)
-		) AND (began >= ?2 OR EXISTS (
+			SELECT * FROM (SELECT session FROM blocks WHERE slot BETWEEN ?4 AND ?3 AND last >= ?5 AND session != ?1 ORDER BY slot DESC, last DESC LIMIT 64)
+			UNION SELECT * FROM (SELECT session FROM blocks WHERE slot BETWEEN ?6 AND ?3 AND last >= ?7 AND session != ?1 ORDER BY slot, last LIMIT 64)
+		) AND began <= ?8 AND (began >= ?2 OR EXISTS (
 			SELECT 1 FROM session_files own, session_files other
 			WHERE own.session = ?1 AND other.session = number AND own.parent != '' AND own.parent IN (other.parent, other.folder)
 		))`
 	)
+	justBefore := report.At.Add(-family.ReportDelay)
+	callBegan := report.At.Add(-min(report.Took, longestCall))
 	parentBegan := parent.Began
 	if firstEntry.Before(parentBegan) {
 		parentBegan = firstEntry
 	}
-	return c.add(clause, parent.Number, parentBegan, report.At, family.ReportDelay, longestResponse, min(report.Took, longestCall))
+	return c.add(clause, parent.Number, parentBegan, slotOf(report.At),
+		slotOf(justBefore.Add(-longestResponse)), justBefore, slotOf(callBegan), callBegan, report.At)
 }
 
 func (c *candidates) add(clause string, args ...any) error {

@@ -178,6 +178,7 @@ func (v *View) Run(s *sessions.Info, began time.Time) (record *run.Record, watch
 	if w != nil {
 		return w.Record, true, nil
 	}
-	entries, err := v.h.entriesWhere("WHERE session = ? AND run = ? ORDER BY at, id", s.Number, began)
+	entries, err := v.h.entriesWhere("WHERE session = ? AND slot >= ? ORDER BY slot", s.Number, slotOf(began))
+	entries = slices.DeleteFunc(entries, func(e *sessions.Entry) bool { return !e.Run.Equal(began) })
 	return sessions.RecordOf(entries), false, err
 }

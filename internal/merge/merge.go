@@ -14,7 +14,7 @@ import (
 
 // A Stored is an entry of the history, and the session that it counts for.
 type Stored struct {
-	sessions.Entry
+	*sessions.Entry
 	Session *sessions.Info
 }
 
@@ -24,6 +24,8 @@ type Reading struct {
 	Entries []sessions.Entry
 	// IsLatest says that the reading is newer than all that is stored, as a file that has just changed is.
 	IsLatest bool
+	// OnlyKnown says to add none of the entries, and only to update those that are stored.
+	OnlyKnown bool
 }
 
 // A Change is an entry as it is to be stored for the reading's session.
@@ -43,13 +45,15 @@ func Entries(reading Reading, stored []Stored) []Change {
 	for i, old := range pairs {
 		entry := &reading.Entries[i]
 		switch {
+		case old == nil && reading.OnlyKnown:
+			continue
 		case old == nil:
 			added = append(added, entry)
 		case old.Session.Number == reading.Session.Number:
 			isBetter := entry.Origin > old.Origin || entry.Origin == old.Origin && reading.IsLatest
-			combine(entry, &old.Entry, isBetter)
-		case isMaker(Stored{*entry, reading.Session}, *old):
-			combine(entry, &old.Entry, true)
+			combine(entry, old.Entry, isBetter)
+		case isMaker(Stored{entry, reading.Session}, *old):
+			combine(entry, old.Entry, true)
 		default:
 			continue
 		}
@@ -108,7 +112,7 @@ func isMaker(a, b Stored) bool {
 	return order < 0
 }
 
-func (s *Stored) isForkCopy() bool { return isForkCopy(s.Session, &s.Entry) }
+func (s *Stored) isForkCopy() bool { return isForkCopy(s.Session, s.Entry) }
 
 func isForkCopy(s *sessions.Info, e *sessions.Entry) bool { return s.HasSource && s.BeganAfter(e.At) }
 

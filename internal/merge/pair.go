@@ -114,7 +114,7 @@ func (p *pairing) unusedBy(like func(*sessions.Entry) likeness) map[likeness][]i
 	unused := map[likeness][]int{}
 	for j := range p.stored {
 		if !p.used[j] {
-			key := like(&p.stored[j].Entry)
+			key := like(p.stored[j].Entry)
 			unused[key] = append(unused[key], j)
 		}
 	}

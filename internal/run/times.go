@@ -5,11 +5,11 @@ import "time"
 // Times says how long some turns took, and on what. No moment is in two of the
 // parts. What the parts leave of Elapsed went to Pi and its extensions.
 type Times struct {
-	Elapsed   time.Duration `json:"elapsed"`
-	ModelTime time.Duration `json:"model,omitempty"` // requests, compactions among them
-	ToolTime  time.Duration `json:"tools,omitempty"`
-	Retrying  time.Duration `json:"retrying,omitempty"`
-	Dialogs   time.Duration `json:"dialogs,omitempty"` // waiting for the user's answer
+	Elapsed   time.Duration
+	ModelTime time.Duration // requests, compactions among them
+	ToolTime  time.Duration
+	Retrying  time.Duration
+	Dialogs   time.Duration // waiting for the user's answer
 }
 
 // Active returns the time without the waits for the user.

@@ -39,11 +39,11 @@ const (
 	FromFile
 )
 
-// Timing is what only watching a response tells. The history stores it as JSON.
+// Timing is what only watching a response tells.
 type Timing struct {
-	TTFT  time.Duration `json:"ttft,omitempty"`
-	Rate  speed.Rate    `json:"rate,omitzero"`  // the zero value unless it was measured
-	Spent run.Times     `json:"spent,omitzero"` // the time of its turn
+	TTFT  time.Duration
+	Rate  speed.Rate // the zero value unless it was measured
+	Spent run.Times  // the time of its turn
 }
 
 // IsReport reports whether a subagent's own session may hold some of e's usage.

@@ -65,7 +65,7 @@ func (c *Charge) ListToCost() float64 {
 	return 1
 }
 
-// A Subagent is what a parent session says of one child. The history stores it as JSON.
+// A Subagent is what a parent session says of one child.
 type Subagent struct {
 	Model string `json:"model,omitempty"` // as the user named it, such as provider/model:high
 	File  string `json:"file,omitempty"`  // of its session
