@@ -63,7 +63,11 @@ func send(t *testing.T, e *export.Exporter) {
 func text(attrs []*common.KeyValue) string {
 	var pairs []string
 	for _, a := range attrs {
-		pairs = append(pairs, a.GetKey()+"="+a.GetValue().GetStringValue())
+		value := a.GetValue().GetStringValue()
+		if a.GetValue().GetBoolValue() {
+			value = "true"
+		}
+		pairs = append(pairs, a.GetKey()+"="+value)
 	}
 	return strings.Join(pairs, " ")
 }
@@ -96,12 +100,14 @@ func TestWhatIsSent(t *testing.T) {
 	first := turn(run.Completed, speed.Measured, usage.Usage{Input: 8, CacheRead: 1000, CacheWrite: 200, Output: 100, Reasoning: 60, Cost: 0.5})
 	first.Calls = []run.ToolCall{
 		{Name: "bash", Took: time.Second}, {Name: "bash", Took: 2 * time.Second}, {Name: "bash", Took: 4 * time.Second, Failed: true},
-		{Name: "cat my secrets", Failed: true},
+		{Name: "cat my secrets", Failed: true}, {Name: "bash", Took: 8 * time.Second, Nested: true}, {Name: "ask_user", Took: time.Hour},
 	}
+	refused := turn(run.Failed, speed.Absent, usage.Usage{})
+	refused.Model = refused.Requested
 	e.AddRun(t.Context(), &run.Record{Elapsed: 9 * time.Second, Stop: run.Failed, Turns: []run.Turn{
 		first,
 		turn(run.Completed, speed.Estimated, usage.Usage{Input: 2, Output: 20, Cost: 0.25}),
-		turn(run.Failed, speed.Absent, usage.Usage{}),
+		refused,
 	}})
 	e.AddCharge(t.Context(), usage.Charge{Source: usage.Summary, Usage: usage.Usage{Input: 7, Output: 3, Cost: 2}})
 	send(t, e)
@@ -109,6 +115,7 @@ func TestWhatIsSent(t *testing.T) {
 	const (
 		chat    = "gen_ai.operation.name=chat "
 		model   = "gen_ai.provider.name=x_ai gen_ai.request.model=m gen_ai.response.model=m-0613"
+		agent   = "gen_ai.agent.name=pi "
 		unknown = chat + "gen_ai.provider.name=unknown"
 		summary = " pi_metrics.source=summary"
 	)
@@ -121,10 +128,12 @@ func TestWhatIsSent(t *testing.T) {
 		"gen_ai.client.token.usage {token}: 1210 in 2, " + chat + model + " gen_ai.token.type=input",
 		"gen_ai.client.token.usage {token}: 3 in 1, " + unknown + " gen_ai.token.type=output" + summary,
 		"gen_ai.client.token.usage {token}: 7 in 1, " + unknown + " gen_ai.token.type=input" + summary,
-		"gen_ai.execute_tool.duration s: 0 in 1, error.type=failed gen_ai.tool.name=_OTHER",
-		"gen_ai.execute_tool.duration s: 3 in 2, gen_ai.tool.name=bash",
-		"gen_ai.execute_tool.duration s: 4 in 1, error.type=failed gen_ai.tool.name=bash",
-		"gen_ai.invoke_agent.duration s: 9 in 1, error.type=failed " + model,
+		"gen_ai.execute_tool.duration s: 0 in 1, error.type=failed " + agent + "gen_ai.tool.name=_OTHER",
+		"gen_ai.execute_tool.duration s: 0 in 1, " + agent + "gen_ai.tool.name=ask_user",
+		"gen_ai.execute_tool.duration s: 3 in 2, " + agent + "gen_ai.tool.name=bash",
+		"gen_ai.execute_tool.duration s: 4 in 1, error.type=failed " + agent + "gen_ai.tool.name=bash",
+		"gen_ai.execute_tool.duration s: 8 in 1, " + agent + "gen_ai.tool.name=bash pi_metrics.tool.nested=true",
+		"gen_ai.invoke_agent.duration s: 9 in 1, error.type=failed " + agent + model,
 		"pi_metrics.cache.tokens {token}: 0, " + unknown + " pi_metrics.cache.type=read" + summary,
 		"pi_metrics.cache.tokens {token}: 0, " + unknown + " pi_metrics.cache.type=write" + summary,
 		"pi_metrics.cache.tokens {token}: 1000, " + chat + model + " pi_metrics.cache.type=read",
@@ -148,6 +157,17 @@ func TestWhatIsSent(t *testing.T) {
 		if got := fmt.Sprint(buckets[name]); got != want {
 			t.Errorf("buckets of %s: %s", name, got)
 		}
+	}
+}
+
+func TestARunOfTwoModelsIsNeitherOnes(t *testing.T) {
+	received, e := collect(t), newExporter(t)
+	first, second := turn(run.Completed, speed.Absent, usage.Usage{}), turn(run.Completed, speed.Absent, usage.Usage{})
+	second.Requested, second.Model = "other", "other"
+	e.AddRun(t.Context(), &run.Record{Elapsed: time.Second, Stop: run.Completed, Turns: []run.Turn{first, second}})
+	send(t, e)
+	if got, _ := points(<-received); !slices.Contains(got, "gen_ai.invoke_agent.duration s: 1 in 1, gen_ai.agent.name=pi") {
+		t.Errorf("%q", got)
 	}
 }
 

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -15,42 +14,46 @@ import (
 	"pi-metrics/internal/usage"
 )
 
-// Names that begin with gen_ai, and their units and buckets, are those of
-// OpenTelemetry's semantic conventions for generative AI.
+// instruments are the metrics that are sent. Names that begin with gen_ai, and their
+// units and buckets, are those of OpenTelemetry's semantic conventions for generative AI.
 type instruments struct {
-	tokens                             metric.Int64Histogram
-	request, first, rate, length, tool metric.Float64Histogram
-	cached, reasoning                  metric.Int64Counter
-	cost                               metric.Float64Counter
+	requestDuration, ttft, tps   metric.Float64Histogram
+	runDuration, toolDuration    metric.Float64Histogram
+	tokens                       metric.Int64Histogram
+	cacheTokens, reasoningTokens metric.Int64Counter
+	cost                         metric.Float64Counter
+
+	servedAs servedNames
 }
 
-func newInstruments(m metric.Meter) (in instruments, err error) {
-	histogram := func(name, unit, help string, buckets metric.HistogramOption) metric.Float64Histogram {
-		h, failure := m.Float64Histogram(name, metric.WithUnit(unit), metric.WithDescription(help), buckets)
-		err = errors.Join(err, failure)
-		return h
-	}
-	in.request = histogram("gen_ai.client.operation.duration", "s", "GenAI operation duration.", geometric(0.01, 2, 14))
-	in.first = histogram("gen_ai.client.operation.time_to_first_chunk", "s", "Time from the request to its first token.", geometric(0.01, 2, 14))
-	in.length = histogram("gen_ai.invoke_agent.duration", "s", "Time from a prompt to the end of its run.", geometric(0.1, 2, 13))
-	in.tool = histogram("gen_ai.execute_tool.duration", "s", "The duration of a single tool execution.", geometric(0.01, 2, 14))
-	// Steps of a tenth, so that a median is as good as the rates under it.
-	in.rate = histogram("pi_metrics.tps", "{token}/s", "Measured speed of generation.", geometric(1, 1.1, 90))
-
-	var errs [4]error
-	in.tokens, errs[0] = m.Int64Histogram("gen_ai.client.token.usage", metric.WithUnit("{token}"),
+func newInstruments(m metric.Meter) (instruments, error) {
+	in := instruments{servedAs: servedNames{usage.SoleValues[string]{}}}
+	var errs [9]error
+	in.requestDuration, errs[0] = m.Float64Histogram("gen_ai.client.operation.duration", metric.WithUnit("s"),
+		metric.WithDescription("GenAI operation duration."), geometric(0.01, 2, 14))
+	in.ttft, errs[1] = m.Float64Histogram("gen_ai.client.operation.time_to_first_chunk", metric.WithUnit("s"),
+		metric.WithDescription("Time from the request to its first token."), geometric(0.01, 2, 14))
+	in.runDuration, errs[2] = m.Float64Histogram("gen_ai.invoke_agent.duration", metric.WithUnit("s"),
+		metric.WithDescription("Time from a prompt to the end of its run."), geometric(0.1, 2, 13))
+	in.toolDuration, errs[3] = m.Float64Histogram("gen_ai.execute_tool.duration", metric.WithUnit("s"),
+		metric.WithDescription("The duration of a single tool execution."), geometric(0.01, 2, 14))
+	// The steps are of a tenth, so that a median is as exact as the rates that it comes from.
+	in.tps, errs[4] = m.Float64Histogram("pi_metrics.tps", metric.WithUnit("{token}/s"),
+		metric.WithDescription("Measured speed of generation."), geometric(1, 1.1, 90))
+	in.tokens, errs[5] = m.Int64Histogram("gen_ai.client.token.usage", metric.WithUnit("{token}"),
 		metric.WithDescription("Number of input and output tokens used."), geometric(1, 4, 14))
-	in.cached, errs[1] = m.Int64Counter("pi_metrics.cache.tokens", metric.WithUnit("{token}"),
+	in.cacheTokens, errs[6] = m.Int64Counter("pi_metrics.cache.tokens", metric.WithUnit("{token}"),
 		metric.WithDescription("Input tokens read from or written to the prompt cache."))
-	in.cost, errs[2] = m.Float64Counter("pi_metrics.cost", metric.WithUnit("{USD}"),
-		metric.WithDescription("Cost in US dollars, as Pi counts it."))
-	in.reasoning, errs[3] = m.Int64Counter("pi_metrics.reasoning.tokens", metric.WithUnit("{token}"),
+	in.reasoningTokens, errs[7] = m.Int64Counter("pi_metrics.reasoning.tokens", metric.WithUnit("{token}"),
 		metric.WithDescription("Output tokens that were reasoning."))
-	return in, errors.Join(err, errors.Join(errs[:]...))
+	in.cost, errs[8] = m.Float64Counter("pi_metrics.cost", metric.WithUnit("{USD}"),
+		metric.WithDescription("Cost in US dollars, as Pi counts it."))
+	return in, errors.Join(errs[:]...)
 }
 
-func geometric(first, factor float64, n int) metric.HistogramOption {
-	bounds := make([]float64, n)
+// geometric returns count bucket bounds, of which each is factor times the one before.
+func geometric(first, factor float64, count int) metric.HistogramOption {
+	bounds := make([]float64, count)
 	for i := range bounds {
 		bounds[i] = math.Round(first*math.Pow(factor, float64(i))*100) / 100
 	}
@@ -59,29 +62,48 @@ func geometric(first, factor float64, n int) metric.HistogramOption {
 
 // AddRun adds a run and its responses, but not its extra charges.
 func (in *instruments) AddRun(ctx context.Context, r *run.Record) {
-	var model []attribute.KeyValue
-	for _, t := range r.Turns {
-		model = modelOf(t.Provider, t.Requested, t.Model)
-		response := with(model, chat)
-		in.request.Record(ctx, t.Duration.Seconds(), with(model, append(failure(t.Stop), chat)...))
-		if t.Streamed {
-			in.first.Record(ctx, t.TTFT.Seconds(), response)
-		}
-		if t.Rate.Basis == speed.Measured {
-			in.rate.Record(ctx, t.Rate.PerSecond(), response)
-		}
-		in.addUsage(ctx, t.Usage, append(model, chat))
-		for _, call := range t.Calls {
-			in.tool.Record(ctx, call.Took.Seconds(), with(toolOf(call)))
-		}
+	for i := range r.Turns {
+		in.servedAs.learn(&r.Turns[i].Charge)
 	}
-	in.length.Record(ctx, r.Elapsed.Seconds(), with(model, failure(r.Stop)...))
+	var runModel []attribute.KeyValue
+	hasOneModel := true
+	for i := range r.Turns {
+		t := &r.Turns[i]
+		model := modelAttributes(t.Provider, t.Requested, in.servedAs.of(&t.Charge))
+		in.addTurn(ctx, t, model)
+		hasOneModel = hasOneModel && (i == 0 || slices.Equal(model, runModel))
+		runModel = model
+	}
+	// The time of a run in which several models answered is not that of any one of them.
+	if !hasOneModel {
+		runModel = nil
+	}
+	in.runDuration.Record(ctx, r.Elapsed.Seconds(), with(runModel, append(errorAttributes(r.Stop), agentName)...))
+}
+
+func (in *instruments) addTurn(ctx context.Context, t *run.Turn, model []attribute.KeyValue) {
+	response := slices.Concat(model, []attribute.KeyValue{chatOperation})
+	in.requestDuration.Record(ctx, t.Duration.Seconds(), with(response, errorAttributes(t.Stop)...))
+	if t.Streamed {
+		in.ttft.Record(ctx, t.TTFT.Seconds(), with(response))
+	}
+	if t.Rate.Basis == speed.Measured {
+		in.tps.Record(ctx, t.Rate.PerSecond(), with(response))
+	}
+	in.addUsage(ctx, t.Usage, response)
+	for _, call := range t.Calls {
+		// As in reports, the wait for the user's answer is not a tool's time.
+		if call.AsksUser() {
+			call.Took = 0
+		}
+		in.toolDuration.Record(ctx, call.Took.Seconds(), with(toolAttributes(call)))
+	}
 }
 
 // AddCharge adds usage that is not a response.
 func (in *instruments) AddCharge(ctx context.Context, c usage.Charge) {
 	source := attribute.String("pi_metrics.source", string(c.Source))
-	in.addUsage(ctx, c.Usage, append(modelOf(c.Provider, c.Model, c.Model), chat, source))
+	in.addUsage(ctx, c.Usage, append(modelAttributes(c.Provider, c.Model, c.Model), chatOperation, source))
 }
 
 func (in *instruments) addUsage(ctx context.Context, u usage.Usage, attrs []attribute.KeyValue) {
@@ -92,60 +114,10 @@ func (in *instruments) addUsage(ctx context.Context, u usage.Usage, attrs []attr
 	// By the conventions, and unlike in Pi, input includes cached tokens.
 	in.tokens.Record(ctx, u.Prompt(), with(attrs, attribute.String("gen_ai.token.type", "input")))
 	in.tokens.Record(ctx, u.Output, with(attrs, attribute.String("gen_ai.token.type", "output")))
-	in.cached.Add(ctx, u.CacheRead, with(attrs, attribute.String("pi_metrics.cache.type", "read")))
-	in.cached.Add(ctx, u.CacheWrite, with(attrs, attribute.String("pi_metrics.cache.type", "write")))
-	if u.Reasoning > 0 { // providers that do not count it say 0
-		in.reasoning.Add(ctx, u.Reasoning, with(attrs))
+	in.cacheTokens.Add(ctx, u.CacheRead, with(attrs, attribute.String("pi_metrics.cache.type", "read")))
+	in.cacheTokens.Add(ctx, u.CacheWrite, with(attrs, attribute.String("pi_metrics.cache.type", "write")))
+	// Providers that do not count reasoning say 0, which would pass for none.
+	if u.Reasoning > 0 {
+		in.reasoningTokens.Add(ctx, u.Reasoning, with(attrs))
 	}
-}
-
-// wellKnown holds the providers that the conventions name otherwise than Pi.
-var wellKnown = map[string]string{
-	"amazon-bedrock":         "aws.bedrock",
-	"azure":                  "azure.ai.openai",
-	"azure-openai-responses": "azure.ai.openai",
-	"google":                 "gcp.gemini",
-	"google-vertex":          "gcp.vertex_ai",
-	"mistral":                "mistral_ai",
-	"moonshotai":             "moonshot_ai",
-	"xai":                    "x_ai",
-}
-
-func modelOf(provider, requested, answered string) []attribute.KeyValue {
-	attrs := []attribute.KeyValue{attribute.String("gen_ai.provider.name", cmp.Or(wellKnown[provider], provider, "unknown"))}
-	if answered != "" {
-		attrs = append(attrs,
-			attribute.String("gen_ai.request.model", usage.WithoutPath(requested)),
-			attribute.String("gen_ai.response.model", usage.WithoutPath(answered)))
-	}
-	return attrs
-}
-
-// toolOf names a tool. The conventions have _OTHER for a value that is not known.
-func toolOf(call run.ToolCall) []attribute.KeyValue {
-	name := usage.ToolName(call.Name)
-	if name == usage.InvalidTool || name == "" {
-		name = "_OTHER"
-	}
-	attrs := []attribute.KeyValue{attribute.String("gen_ai.tool.name", name)}
-	if call.Nested {
-		attrs = append(attrs, attribute.Bool("pi_metrics.tool.nested", true))
-	}
-	if call.Failed {
-		attrs = append(attrs, failure(run.Failed)...)
-	}
-	return attrs
-}
-
-var chat = attribute.String("gen_ai.operation.name", "chat")
-
-func failure(stop run.Stop) []attribute.KeyValue {
-	if stop == run.Completed {
-		return nil
-	}
-	return []attribute.KeyValue{attribute.String("error.type", string(stop))}
-}
-
-func with(attrs []attribute.KeyValue, more ...attribute.KeyValue) metric.MeasurementOption {
-	return metric.WithAttributes(slices.Concat(attrs, more)...)
 }

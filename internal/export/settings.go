@@ -27,7 +27,7 @@ func exporters() []string {
 	return strings.Fields(strings.ToLower(strings.ReplaceAll(variable("METRICS_EXPORTER"), ",", " ")))
 }
 
-// checkSettings refuses what the SDK would ignore, to send something else than was asked for.
+// checkSettings refuses the settings that the SDK would ignore. It would then send in another way than was asked for.
 func checkSettings() error {
 	if names := exporters(); len(names) > 0 && !slices.Contains(names, "otlp") {
 		return fmt.Errorf("OTEL_METRICS_EXPORTER is %q, and only otlp is supported", variable("METRICS_EXPORTER"))
@@ -36,19 +36,24 @@ func checkSettings() error {
 		return fmt.Errorf("the protocol %q is not supported; set OTEL_EXPORTER_OTLP_METRICS_PROTOCOL to http/protobuf", protocol)
 	}
 	if endpoint := setting("ENDPOINT"); endpoint != "" {
-		if u, err := url.Parse(endpoint); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		u, err := url.Parse(endpoint)
+		isWebAddress := err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+		if !isWebAddress {
 			return errors.New("the endpoint is not a URL such as http://localhost:4318")
 		}
 	}
 	return nil
 }
 
-// guardedProxy follows a redirect only to a collector that has moved. The SDK
-// takes any page's 200 for success, a login page's too. Choosing the proxy is its
-// one hook into each request that leaves the settings for TLS and timeouts in force.
+// guardedProxy follows a redirect only to a collector that has moved, because the SDK
+// takes any 200 for success, also that of a login page. The check is made here because
+// choosing the proxy is the SDK's only hook that keeps its settings for TLS and timeouts.
 func guardedProxy(r *http.Request) (*url.URL, error) {
-	if from := r.Response; from != nil && (r.Method != http.MethodPost || path.Base(r.URL.Path) != path.Base(from.Request.URL.Path)) {
-		return nil, errors.New("the endpoint redirects there, perhaps for a login")
+	if redirect := r.Response; redirect != nil {
+		isMovedCollector := r.Method == http.MethodPost && path.Base(r.URL.Path) == path.Base(redirect.Request.URL.Path)
+		if !isMovedCollector {
+			return nil, errors.New("the endpoint redirects there, perhaps for a login")
+		}
 	}
 	return http.ProxyFromEnvironment(r)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"pi-metrics/internal/tally"
+	"pi-metrics/internal/usage"
 )
 
 // A modelName is how a tally names its model.
@@ -24,17 +25,17 @@ func (n modelName) asked() tally.Model {
 // ever did. A report on a subagent may name no provider, and gets the only one that
 // has a model of that name.
 func resolveModels(uses []tally.ModelUse) map[modelName]tally.Model {
-	servedBy := soleValues[tally.Model]{}
-	providerOf := soleValues[string]{}
+	servedBy := usage.SoleValues[tally.Model]{}
+	providerOf := usage.SoleValues[string]{}
 	for _, use := range uses {
 		asked := modelName{use.Model, use.Requested}.asked()
 		// Pi leaves out the served name when it is the one that was asked for.
 		if use.Requested != "" || use.Answered {
-			servedBy.add(asked, use.Name)
+			servedBy.Add(asked, use.Name)
 		}
 		if use.Provider != "" && use.Name != "" {
-			providerOf.add(use.Name, use.Provider)
-			providerOf.add(asked.Name, use.Provider)
+			providerOf.Add(use.Name, use.Provider)
+			providerOf.Add(asked.Name, use.Provider)
 		}
 	}
 
@@ -48,14 +49,4 @@ func resolveModels(uses []tally.ModelUse) map[modelName]tally.Model {
 		resolved[modelName{use.Model, use.Requested}] = model
 	}
 	return resolved
-}
-
-// soleValues has for each key the one value that it was given, or "" if it was given several.
-type soleValues[K comparable] map[K]string
-
-func (s soleValues[K]) add(key K, value string) {
-	if earlier, seen := s[key]; seen && earlier != value {
-		value = ""
-	}
-	s[key] = value
 }

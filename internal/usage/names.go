@@ -64,3 +64,14 @@ func SplitModel(given string) (provider, model, thinking string) {
 	}
 	return provider, model, thinking
 }
+
+// SoleValues has for each key the one name that it was given, or "" if it was given several.
+type SoleValues[K comparable] map[K]string
+
+// Add gives a key a name.
+func (s SoleValues[K]) Add(key K, name string) {
+	if earlier, seen := s[key]; seen && earlier != name {
+		name = ""
+	}
+	s[key] = name
+}

@@ -1,0 +1,84 @@
+package export
+
+import (
+	"cmp"
+	"slices"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
+
+	"pi-metrics/internal/run"
+	"pi-metrics/internal/usage"
+)
+
+var (
+	chatOperation = attribute.String("gen_ai.operation.name", "chat")
+	agentName     = attribute.String("gen_ai.agent.name", "pi")
+)
+
+// wellKnownProviders has the conventions' name for each provider that Pi calls something else.
+var wellKnownProviders = map[string]string{
+	"amazon-bedrock":         "aws.bedrock",
+	"azure":                  "azure.ai.openai",
+	"azure-openai-responses": "azure.ai.openai",
+	"google":                 "gcp.gemini",
+	"google-vertex":          "gcp.vertex_ai",
+	"mistral":                "mistral_ai",
+	"moonshotai":             "moonshot_ai",
+	"xai":                    "x_ai",
+}
+
+func modelAttributes(provider, requested, served string) []attribute.KeyValue {
+	attrs := []attribute.KeyValue{attribute.String("gen_ai.provider.name", cmp.Or(wellKnownProviders[provider], provider, "unknown"))}
+	if served != "" {
+		attrs = append(attrs,
+			attribute.String("gen_ai.request.model", usage.WithoutPath(requested)),
+			attribute.String("gen_ai.response.model", usage.WithoutPath(served)))
+	}
+	return attrs
+}
+
+func toolAttributes(call run.ToolCall) []attribute.KeyValue {
+	name := usage.ToolName(call.Name)
+	// The conventions use _OTHER for a value that is not known.
+	if name == usage.InvalidTool || name == "" {
+		name = "_OTHER"
+	}
+	attrs := []attribute.KeyValue{attribute.String("gen_ai.tool.name", name), agentName}
+	if call.Nested {
+		attrs = append(attrs, attribute.Bool("pi_metrics.tool.nested", true))
+	}
+	if call.Failed {
+		attrs = append(attrs, errorAttributes(run.Failed)...)
+	}
+	return attrs
+}
+
+func errorAttributes(stop run.Stop) []attribute.KeyValue {
+	if stop == run.Completed {
+		return nil
+	}
+	return []attribute.KeyValue{attribute.String("error.type", string(stop))}
+}
+
+func with(attrs []attribute.KeyValue, more ...attribute.KeyValue) metric.MeasurementOption {
+	return metric.WithAttributes(slices.Concat(attrs, more)...)
+}
+
+// servedNames remembers which model has answered the requests for each model. A refusal
+// names none, and would otherwise put all of a model's failures in a series of their own.
+type servedNames struct{ usage.SoleValues[string] }
+
+func (s servedNames) learn(c *usage.Charge) {
+	if c.Model != c.Requested || c.Counted() {
+		s.Add(usage.ModelKey(c.Provider, c.Requested), c.Model)
+	}
+}
+
+// of returns the model that served a response or, if it names none, the only one that has served its request.
+func (s servedNames) of(c *usage.Charge) string {
+	if c.Model != c.Requested {
+		return c.Model
+	}
+	return cmp.Or(s.SoleValues[usage.ModelKey(c.Provider, c.Requested)], c.Model)
+}
