@@ -73,7 +73,7 @@ func TestWhatIsForwarded(t *testing.T) {
 	w.output(w.Pi("-p", "-e", extension("helper.ts"), "-e", dir, "hello"))
 	w.awaitNoProgram()
 
-	if got := w.sent(log, "tool_execution_end", "tool", "failed"); !slices.Equal(got, []string{`"team" false`, `"bash" true`}) {
+	if got := w.sent(log, "tool_execution_end", "tool", "failed", "nested"); !slices.Equal(got, []string{`"bash" false true`, `"team" false false`, `"bash" true false`}) {
 		t.Errorf("the tools: %q", got)
 	}
 	entries := strings.Join(w.sent(log, "entry", "entry"), "\n")

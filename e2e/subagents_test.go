@@ -24,6 +24,7 @@ import (
 // A bill plays a parent and its subagents, and adds up what they cost.
 type bill struct {
 	parent []fakemodel.Reply
+	slow   bool
 
 	mu                sync.Mutex
 	requests, parents int
@@ -44,7 +45,11 @@ func (b *bill) script(r fakemodel.Request) fakemodel.Reply {
 		}
 		b.parents++
 	case !r.AfterTool:
-		reply = fakemodel.After(100*time.Millisecond, 500).Call("read", `{"path":"notes.txt"}`)
+		wait := 100 * time.Millisecond
+		if b.slow {
+			wait = 1500 * time.Millisecond
+		}
+		reply = fakemodel.After(wait, 500).Call("read", `{"path":"notes.txt"}`)
 	}
 	b.requests++
 	reply = reply.WithInput(int64(1000 + 37*b.requests*b.requests))
@@ -101,6 +106,7 @@ func TestRealSubagentsCountOnce(t *testing.T) {
 
 		scout    = `{"agent":"scout","task":"look","async":%v}`
 		agent    = `{"subagent_type":"general-purpose","description":"look","prompt":"look","run_in_background":%v}`
+		steps    = `{"script":"export const meta = {name: 'w', description: 'w'}\nawait agent('look 1')\nawait agent('look 2')\nawait agent('look 3')"}`
 		workflow = "```js workflow\nreturn await runs.all([1,2,3].map(n => ({key: 'k'+n, agent: 'scout', task: 'look '+n})))\n```\n"
 	)
 	say := fakemodel.After(0, 2000)
@@ -112,6 +118,7 @@ func TestRealSubagentsCountOnce(t *testing.T) {
 		parent          []fakemodel.Reply
 		children        int
 		unreported      bool
+		slow            bool // the later subagents begin well after the call that asked for them
 		unwatched       bool // pi-metrics is given to the parent alone
 	}{
 		{name: "alone", extension: nico, children: 1, parent: replies(say.Call("subagent", fmt.Sprintf(scout, false)))},
@@ -122,12 +129,14 @@ func TestRealSubagentsCountOnce(t *testing.T) {
 		{name: "in parallel", extension: tintinweb, children: 2, unreported: true, parent: replies(say.Call("Agent", foreground).Call("Agent", foreground))},
 		{name: "in the background", extension: tintinweb, children: 3, parent: replies(
 			say.Call("Agent", background).Call("Agent", background), say.Call("bash", `{"command":"sleep 2"}`), say.Call("Agent", foreground))},
+		{name: "as a workflow", extension: tintinweb, children: 3, unreported: true, slow: true, parent: replies(
+			say.Call("SubagentWorkflow", steps), say.Write("Started."))},
 		{name: "alone", extension: example, children: 1, unwatched: true, parent: replies(say.Call("subagent", `{"agent":"scout","task":"look"}`))},
 		{name: "in parallel", extension: example, children: 2, parent: replies(
 			say.Call("subagent", `{"tasks":[{"agent":"scout","task":"look"},{"agent":"scout","task":"look again"}]}`))},
 	} {
 		t.Run(strings.Split(c.extension, "/")[0]+" "+c.name, func(t *testing.T) {
-			b := &bill{parent: c.parent}
+			b := &bill{parent: c.parent, slow: c.slow}
 			w := newScriptedWorld(t, b.script)
 			exported := w.exportedCost()
 			w.Env = append(w.Env, "TMPDIR="+t.TempDir())
@@ -135,7 +144,9 @@ func TestRealSubagentsCountOnce(t *testing.T) {
 			w.write(filepath.Join(w.Project, "notes.txt"), "notes")
 			w.write(filepath.Join(w.AgentDir, "agents", "scout.md"), "---\nname: scout\ndescription: Looks\n---\nLook.\n")
 			w.write(filepath.Join(w.AgentDir, "extensions", "subagent", "config.json"), `{"toolActivation": "eager"}`)
-			w.must(w.WriteJSON("subagents.json", pitest.Object{"reportUsage": !c.unreported}))
+			if !c.unreported {
+				w.must(w.WriteJSON("subagents.json", pitest.Object{"reportUsage": true}))
+			}
 			args := []string{"-e", filepath.Join(root, "node_modules", c.extension), "-e", root}
 			if !c.unwatched {
 				w.output(w.Pi("install", root))
