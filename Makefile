@@ -55,12 +55,12 @@ fuzz: ## Fuzz each parser for 30 seconds
 	go test -run='^$$' -fuzz=. -fuzztime=30s ./internal/bridge
 	go test -run='^$$' -fuzz=. -fuzztime=30s ./internal/sessions
 
-bench: build $(NODE_MODULES) ## Measure accuracy, Pi's overhead and reports; RECORDINGS="a.jsonl b.jsonl" adds streams
+bench: build $(NODE_MODULES) ## Measure accuracy, Pi's overhead and reports; RECORDINGS="a.jsonl" adds streams, SESSIONS=dir sessions
 	go run ./dev/accuracy $(RECORDINGS)
-	go test -run='^$$' -bench=. ./internal/bridge ./internal/speed ./internal/sessions
+	go test -run='^$$' -bench=. ./internal/bridge ./internal/speed ./internal/sessions ./internal/history
 	go run ./dev/overhead
 	npm install --loglevel=error --no-save --prefix .tools/peers ccusage@20.0.24 @tokscale/cli-$(PEER_PLATFORM)@4.17.0
-	go run ./dev/reports .tools/peers
+	go run ./dev/reports -sessions "$(SESSIONS)" .tools/peers
 
 test-page: $(NODE_MODULES) ## Open the HTML page in the chromium on the PATH
 	go test -count=1 ./e2e/browser

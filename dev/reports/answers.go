@@ -12,7 +12,7 @@ import (
 	"pi-metrics/internal/testkit/pitest"
 )
 
-// questions are arguments, and what the screen shows of their answer. ID is the dearest session.
+// questions are arguments, and what the screen shows of their answer. ID is the most expensive session.
 var questions = []struct{ args, shows string }{
 	{"report", "Usage by model"},
 	{"--sort tps", "Usage by model"},
@@ -26,6 +26,8 @@ var questions = []struct{ args, shows string }{
 	{"tool", "Usage by tool"},
 	{"--project project-1 --since 3mo", "Usage by model"},
 	{"day,model", "Usage by day and model"},
+	{"context", "Usage by context"},
+	{"model,thinking", "Usage by model and thinking"},
 	{"--by session", "Usage by session"},
 	{"run", "Usage by run"},
 	{"--html", `\.html`},
@@ -33,9 +35,9 @@ var questions = []struct{ args, shows string }{
 
 // answers times each question in a shell, and in Pi from Enter to its answer on the screen.
 func answers(home *pitest.Home) error {
-	var dearest struct{ Rows []struct{ Key string } }
+	var byCost struct{ Rows []struct{ Key string } }
 	out, err := home.Command(pitest.Program(), "--by", "session", "--json").Output()
-	if err = errors.Join(err, json.Unmarshal(out, &dearest)); err != nil {
+	if err = errors.Join(err, json.Unmarshal(out, &byCost)); err != nil {
 		return err
 	}
 	term, err := pitest.Open(home.Pi("-e", pitest.Root()), 100, 50)
@@ -56,7 +58,7 @@ func answers(home *pitest.Home) error {
 	shell, inPi := make([]sample, len(questions)), make([]sample, len(questions))
 	for range 7 {
 		for i, q := range questions {
-			args := strings.Replace(q.args, "ID", dearest.Rows[0].Key, 1)
+			args := strings.Replace(q.args, "ID", byCost.Rows[0].Key, 1)
 			err = errors.Join(err, shell[i].run(home, append([]string{pitest.Program()}, strings.Fields(args)...)...))
 			ask("/metrics "+args+" ", `(?m)^ ?/metrics `+regexp.QuoteMeta(args))
 			time.Sleep(50 * time.Millisecond) // for the completions

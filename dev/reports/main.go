@@ -1,4 +1,4 @@
-// Reports times pi-metrics beside ccusage and tokscale, on generated sessions.
+// Reports times pi-metrics beside ccusage and tokscale, on generated sessions and on any others.
 // Its argument is the directory in which npm installed those two.
 package main
 
@@ -27,8 +27,10 @@ type tool struct {
 func main() {
 	log.SetFlags(0)
 	most := flag.Int("files", 3000, "leave out the corpora of more files than this")
-	if flag.Parse(); flag.NArg() != 1 {
-		log.Fatal("usage: reports [-files N] PEERS-DIRECTORY")
+	given := flag.String("sessions", "", "also measure on a copy of the sessions in this directory")
+	flag.Parse()
+	if flag.NArg() != 1 {
+		log.Fatal("usage: reports [-files N] [-sessions DIRECTORY] PEERS-DIRECTORY")
 	}
 	tools := []tool{
 		{"pi-metrics", []string{pitest.Program(), "--by", "day", "--json"}, ".pi/agent/pi-metrics"},
@@ -37,8 +39,11 @@ func main() {
 	}
 	for _, size := range []struct{ files, rounds int }{{5, 21}, {320, 7}, {3000, 3}} {
 		if size.files <= *most {
-			inHome(func(home *pitest.Home) error { return measure(home, tools, size.files, size.rounds) })
+			inHome(func(home *pitest.Home) error { return measureGenerated(home, tools, size.files, size.rounds) })
 		}
+	}
+	if *given != "" {
+		inHome(func(home *pitest.Home) error { return measureGiven(home, tools, *given) })
 	}
 	inHome(func(small *pitest.Home) error {
 		inHome(func(large *pitest.Home) error { return lastWeek(small, large) })
@@ -62,16 +67,21 @@ func peer(pattern string) string {
 	return found[0]
 }
 
-func measure(home *pitest.Home, tools []tool, files, rounds int) error {
-	home.Env = append(home.Env, "TOKSCALE_PRICING_CACHE_ONLY=1")
+func measureGiven(home *pitest.Home, tools []tool, dir string) error {
+	const rounds = 7
+	if err := os.CopyFS(filepath.Join(home.AgentDir, "sessions"), os.DirFS(dir)); err != nil {
+		return err
+	}
+	fmt.Printf("\nReports on %s (medians of %d)\n", dir, rounds)
+	return compare(home, tools, rounds)
+}
+
+func measureGenerated(home *pitest.Home, tools []tool, files, rounds int) error {
 	corpus, err := pitest.WriteSessions(filepath.Join(home.AgentDir, "sessions"), pitest.Plan{Files: files, Seed: uint64(time.Now().Unix())})
 	if err != nil {
 		return err
 	}
-	syscall.Sync() // or the first to write would wait for the corpus
-
-	fmt.Printf("\nReports on %d files, %d MB, %d responses (medians of %d)\n\n%-20s %10s %10s %12s\n",
-		files, corpus.Bytes/1e6, corpus.Responses, rounds, "", "First", "Again", "Most memory")
+	fmt.Printf("\nReports on %d files, %d MB, %d responses (medians of %d)\n", files, corpus.Bytes/1e6, corpus.Responses, rounds)
 	if err := compare(home, tools, rounds); err != nil {
 		return err
 	}
@@ -84,6 +94,10 @@ func measure(home *pitest.Home, tools []tool, files, rounds int) error {
 }
 
 func compare(home *pitest.Home, tools []tool, rounds int) error {
+	home.Env = append(home.Env, "TOKSCALE_PRICING_CACHE_ONLY=1")
+	// Otherwise the first tool that writes would wait for the sessions to reach the disk.
+	syscall.Sync()
+
 	first, again := make([]sample, len(tools)), make([]sample, len(tools))
 	for range rounds {
 		for i, t := range tools {
@@ -92,6 +106,7 @@ func compare(home *pitest.Home, tools []tool, rounds int) error {
 			}
 		}
 	}
+	fmt.Printf("\n%-20s %10s %10s %12s\n", "", "First", "Again", "Most memory")
 	for i, t := range tools {
 		fmt.Printf("%-20s %10s %10s %9d MB\n", t.name, &first[i], &again[i], max(first[i].memory, again[i].memory)/1e6)
 	}

@@ -3,12 +3,14 @@ package history_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/ncruces/go-sqlite3"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"pi-metrics/internal/format"
@@ -19,6 +21,13 @@ import (
 func (f *fixture) restore(dump string) {
 	text, err := os.ReadFile(dump)
 	f.must(err)
+	// A dump does not say that the pages had checksums, as they have since format 3.
+	if dump >= "testdata/v3" {
+		f.must(os.MkdirAll(filepath.Dir(f.Path()), 0o700))
+		db, err := sqlite3.Open(f.Path())
+		f.must(err)
+		f.must(errors.Join(db.Exec(fmt.Sprint("PRAGMA page_size = ", pageSize)), db.EnableChecksums("main"), db.Close()))
+	}
 	f.sql(string(text))
 }
 

@@ -28,11 +28,15 @@ type costPart struct {
 	dollars float64
 }
 
-// partsText leaves out the parts that would read as zero.
+// isWorthNaming reports whether a part of a total's cost would read as more than zero, in dollars and in percent.
+func isWorthNaming(dollars float64, total row) bool {
+	return dollars >= total.Cost/200 && !format.RoundsToZero(dollars, total.Cost)
+}
+
 func partsText(total row, parts ...costPart) []string {
 	var items []string
 	for _, p := range parts {
-		if total.Notable(p.dollars) && !format.RoundsToZero(p.dollars, total.Cost) {
+		if isWorthNaming(p.dollars, total) {
 			items = append(items, p.name+" "+format.Money(p.dollars, total.Cost))
 		}
 	}
@@ -79,7 +83,7 @@ func (s Screen) explanations(sum *summary.Summary) string {
 // misses gives the cost of the cache misses and their main cause, on one line.
 func (s Screen) misses(total row) string {
 	all := total.AllMisses()
-	if all.Count == 0 {
+	if all.Count == 0 || total.Cost > 0 && !isWorthNaming(all.Cost, total) {
 		return ""
 	}
 	main := 0
@@ -148,7 +152,7 @@ func (s Screen) missingPrices(sum *summary.Summary) string {
 		if total.Unpriced() {
 			return ""
 		}
-		return s.Note(fmt.Sprintf("≥ Pi had no price for %s tokens.", format.Tokens(total.UnpricedTokens)))
+		return s.Note(fmt.Sprintf("≥ marks a cost that lacks something: Pi had no price for %s tokens.", format.Tokens(total.UnpricedTokens)))
 	}
 	return s.Note(fmt.Sprintf("Pi had no price for %s tokens of %s.", format.Tokens(total.UnpricedTokens), format.Names(sum.Unpriced)))
 }

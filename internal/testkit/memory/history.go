@@ -2,7 +2,6 @@
 package memory
 
 import (
-	"errors"
 	"slices"
 	"time"
 
@@ -68,7 +67,7 @@ func (h *History) Runs(s *sessions.Info) ([]time.Time, error) {
 	return runs, nil
 }
 
-// Run fails, because tallies do not hold the turns of a run.
-func (h *History) Run(*sessions.Info, time.Time) (*run.Record, bool, error) {
-	return nil, false, errors.New("a history in memory has no records of runs")
+// Run returns a record that has only the run's start, because tallies do not hold its turns.
+func (h *History) Run(_ *sessions.Info, began time.Time) (*run.Record, bool, error) {
+	return &run.Record{Finished: began}, false, nil
 }

@@ -89,6 +89,8 @@ type transcript struct {
 	*generator
 	out *bufio.Writer
 	at  time.Time
+	// parent is the JSON of the latest entry's id.
+	parent string
 }
 
 const iso = "2006-01-02T15:04:05.000Z"
@@ -97,9 +99,11 @@ const iso = "2006-01-02T15:04:05.000Z"
 func (t *transcript) message(took time.Duration, format string, args ...any) {
 	began := t.at
 	t.at = t.at.Add(took + time.Millisecond)
-	n, _ := fmt.Fprintf(t.out, `{"type":"message","id":"%08x","parentId":"%08x","timestamp":%q,"message":{%s,"timestamp":%d}}`+"\n",
-		t.Uint32(), t.Uint32(), t.at.Format(iso), fmt.Sprintf(format, args...), began.UnixMilli())
+	id := fmt.Sprintf(`"%08x"`, t.Uint32())
+	n, _ := fmt.Fprintf(t.out, `{"type":"message","id":%s,"parentId":%s,"timestamp":%q,"message":{%s,"timestamp":%d}}`+"\n",
+		id, t.parent, t.at.Format(iso), fmt.Sprintf(format, args...), began.UnixMilli())
 	t.Bytes += int64(n)
+	t.parent = id
 }
 
 func (g *generator) about(mean time.Duration) time.Duration {
@@ -114,23 +118,29 @@ func (g *generator) session(path, id, project string, at time.Time) error {
 	if err != nil {
 		return err
 	}
-	t := transcript{g, bufio.NewWriterSize(file, 1<<20), at}
+	t := transcript{g, bufio.NewWriterSize(file, 1<<20), at, "null"}
 	fmt.Fprintf(t.out, `{"type":"session","version":3,"id":%q,"timestamp":%q,"cwd":%q}`+"\n", id, at.Format(iso), project)
 
-	model, prompt, idle := models[g.IntN(len(models))], 10_000, true
+	model := models[g.IntN(len(models))]
+	level := []string{"low", "medium", "high"}[g.IntN(3)]
+	prompt := 10_000
+	idle := true
 	for range 70 + g.IntN(800) {
 		cached := prompt
 		if idle {
 			pause := g.about(3 * time.Minute)
-			if t.at = t.at.Add(pause); pause > 5*time.Minute {
+			t.at = t.at.Add(pause)
+			if pause > 5*time.Minute {
 				cached = 0
 			}
 			t.message(0, `"role":"user","content":[{"type":"text","text":"%s"}]`, g.text(300))
 		}
 		const head = `"role":"assistant","content":[%s],"api":"anthropic-messages","provider":%q,"model":%q,`
-		if g.Responses++; g.IntN(100) == 0 {
+		g.Responses++
+		if g.IntN(100) == 0 {
 			t.message(g.about(time.Second), head+`"usage":{"input":0,"output":0},"stopReason":"error","errorMessage":"529 Overloaded"`, "", model.provider, model.name)
-			t.at, idle = t.at.Add(2*time.Second), false
+			t.at = t.at.Add(2 * time.Second)
+			idle = false
 			continue
 		}
 
@@ -142,15 +152,16 @@ func (g *generator) session(path, id, project string, at time.Time) error {
 			stop = "toolUse"
 		}
 		output := 40 + int(250*g.ExpFloat64())
-		prompt += g.IntN(400)
+		prompt += g.IntN(700)
 		written, unit := prompt-cached, model.price/1e6
 		costs := [...]float64{3 * unit, float64(output) * 5 * unit, float64(cached) * unit / 10, float64(written) * 1.25 * unit}
 		t.message(time.Second+g.about(time.Second/2)+time.Duration(float64(output)/model.perSecond*float64(time.Second)),
 			head+`"usage":{"input":3,"output":%d,"cacheRead":%d,"cacheWrite":%d,"totalTokens":%d,`+
-				`"cost":{"input":%v,"output":%v,"cacheRead":%v,"cacheWrite":%v,"total":%v}},"stopReason":%q`,
+				`"cost":{"input":%v,"output":%v,"cacheRead":%v,"cacheWrite":%v,"total":%v}},"stopReason":%q,"thinkingLevel":%q`,
 			content, model.provider, model.name, output, cached, written, 3+output+prompt,
-			costs[0], costs[1], costs[2], costs[3], costs[0]+costs[1]+costs[2]+costs[3], stop)
-		if g.Output += output; !idle {
+			costs[0], costs[1], costs[2], costs[3], costs[0]+costs[1]+costs[2]+costs[3], stop, level)
+		g.Output += output
+		if !idle {
 			t.message(g.about(tool.took), `"role":"toolResult","toolCallId":%q,"toolName":%q,"content":[{"type":"text","text":"%s"}],"isError":%v`,
 				call, tool.name, g.text(1750), g.IntN(10) == 0)
 		}

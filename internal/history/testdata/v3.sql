@@ -1,0 +1,103 @@
+PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE sessions (
+	number     INTEGER PRIMARY KEY,
+	began      INTEGER NOT NULL,
+	named_at   INTEGER NOT NULL,
+	has_source INTEGER NOT NULL,
+	stale      INTEGER NOT NULL DEFAULT 1, -- its subagents and sums have to be worked out again
+	first      INTEGER NOT NULL DEFAULT 0, -- the times of its first and last entry,
+	last       INTEGER NOT NULL DEFAULT 0, -- and whether it reported usage that no other
+	unmatched  INTEGER NOT NULL DEFAULT 0, -- session holds, when it was last summed
+	id         TEXT NOT NULL,
+	dir        TEXT NOT NULL,
+	project    TEXT NOT NULL,
+	name       TEXT NOT NULL,
+	UNIQUE (id, dir)
+);
+INSERT INTO sessions VALUES(1,1793491200000,0,0,0,1793491200000,1796086810000,0,'live','/home/me/shop','/home/me/shop','');
+INSERT INTO sessions VALUES(2,1798380000000,0,0,0,1798383599000,1798384800000,0,'work','/home/me/shop','/home/me/shop','');
+INSERT INTO sessions VALUES(3,1798761600000,0,0,0,1798772400000,1798772400000,0,'play','/home/me/速度の計測','/home/me/速度の計測','');
+CREATE TABLE session_files (
+	session INTEGER NOT NULL REFERENCES sessions,
+	key     TEXT NOT NULL,
+	folder  TEXT NOT NULL,
+	parent  TEXT NOT NULL,
+	UNIQUE (session, key, folder, parent)
+);
+INSERT INTO session_files VALUES(1,'me/elsewhere/s','','');
+INSERT INTO session_files VALUES(2,'sessions/shop/a','','');
+INSERT INTO session_files VALUES(3,'sessions/speed/b','','');
+CREATE TABLE blocks (
+	session INTEGER NOT NULL REFERENCES sessions,
+	slot    INTEGER NOT NULL, -- quarters of an hour since 1970
+	first   INTEGER NOT NULL, -- when the first of its entries began,
+	last    INTEGER NOT NULL, -- and when the last ended
+	count   INTEGER NOT NULL,
+	entries BLOB NOT NULL,    -- see sessions.EncodeEntries
+	UNIQUE (session, slot)
+);
+INSERT INTO blocks VALUES(1,1992768,1793491200000,1793491200000,1,X'01430f405806a695920180d09fa39934000008726573706f6e7365000461636d6500056c61726765000004040009636f6d706c6574656404040000000000010200000000000000000000000000ff');
+INSERT INTO blocks VALUES(2,1998203,1798383599000,1798383599000,1,X'01ccbc49215ec54d0f0198fb8fc0ab34000008726573706f6e7365000461636d6500056c61726765000004040009636f6d706c6574656404040000000000e807c801a846000001000000000000f83f000000000000000000ff');
+INSERT INTO blocks VALUES(2,1998204,1798383600000,1798384200000,2,X'01a88cc6e38149f5e801808390c0ab34000008726573706f6e7365000461636d6500056c61726765000004040009636f6d706c6574656404040000000000d00f900300c03e0001000000000000084000000000000000000001b8ad96f9404e90d001c0d2b4c0ab3400000773756d6d6172790404040404040404000000000088276400000001000000000000d03f000000000000000000ff');
+INSERT INTO blocks VALUES(2,1998205,1798384800000,1798384800000,1,X'010092b2184e17c0050180a2d9c0ab34000009657874656e73696f6e000461636d65000a6c617267652d6d696e690000040404040400000000000a1400000001000000000000e03f000000000000000000ff');
+INSERT INTO blocks VALUES(3,1998636,1798772400000,1798772400000,1,X'01b64205f6f5fe407c0180bfc2f9ac34000008726573706f6e73650006726f757465720006e5b08fe59e8b000004040009636f6d706c65746564040400000000001e0400000001000000000000c03f000000000000000000ff');
+INSERT INTO blocks VALUES(1,1995652,1796086800000,1796086820000,3,X'015e65e1f77d28b9620180bdf6f8a2340180bdf6f8a2340008726573706f6e7365000461636d6500056c61726765000004040009636f6d706c657465640404010000cc3a008407d8040000ac02017b14ae47e17a943f000000000000000001d00fb06dcc3ae43200000101546d5348b1458140fc2a011921ae2216a5d1f001d8f3f6f8a2340180bdf6f8a234010203040404050404010000f02e0064ac0284070000017b14ae47e17a843f000000000000000001e807f02ef02e00000001014dc5641191416f40882701f2147282c00fc9cc01908bf7f8a2340180bdf6f8a234010203040404000761626f727465640404010000a09c010005010000000000000000000000000100a09c01a09c0100000000ff');
+CREATE TABLE runs (
+	session  INTEGER NOT NULL REFERENCES sessions,
+	began    INTEGER NOT NULL,
+	finished INTEGER NOT NULL,
+	here     INTEGER NOT NULL, -- 0 if it came from another machine's history
+	record   TEXT NOT NULL,    -- a sessions.WatchedRun as JSON
+	UNIQUE (session, began, finished)
+);
+INSERT INTO runs VALUES(1,1796086800000,1796086820000,1,'{"session":{"id":"live","dir":"/home/me/shop","began":"2026-11-01T00:00:00Z"},"file":"","record":{"elapsed":20000000000,"finished":"2026-12-01T01:00:20Z","stop":"aborted","streamed":true,"ttft":1000000000,"turns":[{"id":7113761607903176030,"source":"response","provider":"acme","model":"large","requested":"large","at":"2026-12-01T01:00:00Z","took":0,"input":900,"output":600,"cache_read":0,"cache_write":0,"reasoning":300,"cost":0.02,"stop":"completed","tools":1,"duration":3750000000,"streamed":true,"thought":true,"ttft":1000000000,"rate":{"tokens":552.7115637319316,"time":2750000000,"basis":"measured"},"plain":{"tokens":600,"time":2750000000,"basis":"measured"}},{"id":17352832353724932377,"source":"response","provider":"acme","model":"large","requested":"large","at":"2026-12-01T01:00:07Z","took":0,"input":100,"output":300,"cache_read":900,"cache_write":0,"reasoning":0,"cost":0.01,"stop":"completed","tools":0,"duration":3000000000,"streamed":true,"thought":false,"ttft":500000000,"rate":{"tokens":250.04895848924426,"time":2500000000,"basis":"measured"},"plain":{"tokens":300,"time":2500000000,"basis":"measured"}},{"id":14756342973552792818,"source":"response","provider":"acme","model":"large","requested":"large","at":"2026-12-01T01:00:10Z","took":0,"input":5,"output":1,"cache_read":0,"cache_write":0,"reasoning":0,"cost":0,"stop":"aborted","tools":0,"duration":10000000000,"streamed":true,"thought":false,"ttft":9000000000,"rate":{"tokens":0,"time":0,"basis":"absent"},"plain":{"tokens":1,"time":400000000,"basis":"measured"}}],"extras":null,"spans":[{"activity":"waiting","length":1000000000},{"activity":"thinking","length":1500000000},{"activity":"writing","length":1250000000},{"activity":"tools","length":3250000000},{"activity":"waiting","length":500000000},{"activity":"writing","length":2500000000},{"activity":"waiting","length":9000000000},{"activity":"writing","length":1000000000}],"shown":{"tokens":802.7605222211758,"time":5250000000,"basis":"measured"}}}');
+CREATE TABLE files (
+	size     INTEGER NOT NULL DEFAULT -1,
+	modified INTEGER NOT NULL DEFAULT 0, -- Unix nanoseconds
+	reader   INTEGER NOT NULL DEFAULT 0, -- sessions.ReaderVersion
+	path     TEXT NOT NULL UNIQUE,
+	faults   TEXT NOT NULL DEFAULT ''    -- JSON
+);
+CREATE TABLE notes (
+	topic TEXT NOT NULL UNIQUE,
+	text  TEXT NOT NULL
+);
+INSERT INTO notes VALUES('sums','3');
+CREATE TABLE subagents (
+	parent       INTEGER NOT NULL REFERENCES sessions,
+	child        INTEGER NOT NULL REFERENCES sessions,
+	between_runs INTEGER NOT NULL,
+	PRIMARY KEY (parent, child)
+) WITHOUT ROWID;
+CREATE TABLE sums (
+	session INTEGER PRIMARY KEY REFERENCES sessions,
+	tallies BLOB NOT NULL
+);
+INSERT INTO sums VALUES(1,X'0180d09fa3993400000461636d6500056c617267650000030100010003010102000000000000000000000000000000000000000000000000000000000000000001020000000180bdf6f8a2340180bdf6f8a234010203030100030006e807ed078507840700ac0201b81e85eb51b89e3f0000000000dc8502c0b802dc8502e4320000000000000000000000000000000000000002d804cc3ad00f0101546d5348b1458140fc2aac02f02ee80701014dc5641191416f408827ff');
+INSERT INTO sums VALUES(2,X'0198fb8fc0ab3400000461636d6500056c617267650000030100010000904ee807c801a846000001000000000000f83f0000000000000000000000000000000000000000000000000000000001c80100000001808390c0ab3400010203030100010000904ed00f900300c03e000100000000000008400000000000000000000000000000000000000000000000000000000001900300000001c0d2b4c0ab34000303030300030000000088276400000001000000000000d03f00000000000000000000000000000000000000000000000000000000000180a2d9c0ab340001000a6c617267652d6d696e6903030001000000000a1400000001000000000000e03f0000000000000000000000000000000000000000000000000000000000ff');
+INSERT INTO sums VALUES(3,X'0180bfc2f9ac34000006726f757465720006e5b08fe59e8b00000301000100001e1e0400000001000000000000c03f000000000000000000000000000000000000000000000000000000000104000000ff');
+CREATE TABLE models (
+	session   INTEGER NOT NULL REFERENCES sessions,
+	answered  INTEGER NOT NULL,
+	provider  TEXT NOT NULL,
+	name      TEXT NOT NULL,
+	requested TEXT NOT NULL
+);
+INSERT INTO models VALUES(1,1,'acme','large','');
+INSERT INTO models VALUES(2,1,'acme','large','');
+INSERT INTO models VALUES(2,0,'','','');
+INSERT INTO models VALUES(2,0,'acme','large-mini','');
+INSERT INTO models VALUES(3,1,'router','小型','');
+CREATE INDEX sessions_by_last ON sessions (last);
+CREATE INDEX stale_sessions ON sessions (number) WHERE stale;
+CREATE INDEX unmatched_sessions ON sessions (last) WHERE unmatched AND NOT stale;
+CREATE INDEX session_files_by_key ON session_files (key);
+CREATE INDEX session_files_by_folder ON session_files (folder);
+CREATE INDEX session_files_by_parent ON session_files (parent);
+CREATE INDEX blocks_by_time ON blocks (slot, last, first, session);
+CREATE INDEX runs_in_order ON runs (here);
+CREATE INDEX subagents_by_child ON subagents (child);
+CREATE INDEX models_by_session ON models (session);
+COMMIT;
+PRAGMA user_version = 3;
