@@ -12,25 +12,28 @@ import (
 	"pi-metrics/internal/summary"
 )
 
-// page gives the page to a program, or shows it to a person.
+// page writes the page to a pipe or a file. For a person at a terminal, it saves and opens it.
 func (a *asker) page(q summary.Query) error {
+	request := page.Request{Query: q, Now: a.Now, OneDirectory: a.sessionDir != ""}
 	var p *page.Page
 	err := a.ask(func(v *history.View) (err error) {
-		p, err = page.Of(v, q, a.Now)
+		p, err = page.Of(v, request)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	for _, note := range p.Notes {
-		a.Warn(note)
+	for _, warning := range p.Warnings {
+		a.Warn(warning)
 	}
 	if !a.Watching {
 		return p.Write(a.Out)
 	}
 
-	// Beside the history, it is erased with it. Under one name, pages do not pile up.
-	path, err := filepath.Abs(filepath.Join(filepath.Dir(history.Store{AgentDir: a.chosenAgentDir()}.Path()), "report.html"))
+	// The page lies beside the history, so that deleting that folder deletes both.
+	// It always has the same name, so that old pages do not pile up.
+	folder := filepath.Dir(history.Store{AgentDir: a.chosenAgentDir()}.Path())
+	path, err := filepath.Abs(filepath.Join(folder, "report.html"))
 	if err == nil {
 		err = save(p, path)
 	}

@@ -1,9 +1,9 @@
-// Draws each chart from the JSON that follows it. Every figure in that is final: see figure.go.
+// Draws each chart from the JSON that follows it. Go has worked out every figure: see figure.go.
 
 /**
  * @typedef {{ slot: number, text: string }} Tick
  * @typedef {{ title?: string, format?: string, log?: boolean, slots?: number, ticks?: Tick[] }} Axis
- * @typedef {{ x: number, y: number, colour: string, estimated?: boolean, label?: string }} Mark
+ * @typedef {{ x: number, y: number, low?: number, high?: number, colour: string, estimated?: boolean, label?: string }} Mark
  * @typedef {{ x: number, y: number, lines: string[] }} Tip
  * @typedef {{ kind: "scatter" | "columns" | "lines", x: Axis, y: Axis, marks: Mark[], tips: Tip[] }} Chart
  * @typedef {{ left: number, right: number, top: number, bottom: number }} Box
@@ -33,9 +33,11 @@ function tickFormat(axis) {
  * @returns {Options["x"]}
  */
 function slotScale({ slots = 1, ticks = [] }, width) {
-  const room = (width - margins.marginLeft - margins.marginRight) / slots;
-  const apart = room * (ticks[1]?.slot ?? slots);
-  const every = Math.ceil((8 * Math.max(...ticks.map((tick) => tick.text.length)) + 12) / apart);
+  const slotWidth = (width - margins.marginLeft - margins.marginRight) / slots;
+  const tickSpacing = slotWidth * (ticks[1]?.slot ?? slots);
+  const longestText = Math.max(...ticks.map((tick) => tick.text.length));
+  const neededSpacing = 8 * longestText + 12; // pixels for each character, and for a gap
+  const every = Math.ceil(neededSpacing / tickSpacing);
   const texts = new Map(ticks.filter((_, i) => i % every === 0).map((tick) => [tick.slot, tick.text]));
   return {
     label: null,
@@ -70,12 +72,43 @@ function dots(marks, r) {
 }
 
 /**
+ * Makes the tip nearest to the pointer the chart's value, and puts a ring around its place.
  * @param {Tip[]} tips
  * @param {typeof Plot.pointer} pointer
  */
 function hover(tips, pointer) {
-  const title = (/** @type {Tip} */ tip) => tip.lines.join("\n");
-  return Plot.tip(tips, pointer({ x: "x", y: "y", title, fontSize: 12, lineHeight: 1.3, lineWidth: 22 }));
+  return Plot.dot(tips, pointer({ x: "x", y: "y", r: 7, stroke: "var(--ink)", strokeWidth: 1 }));
+}
+
+/**
+ * Shows the chart's value beside its place. Plot's own tips do not wrap a long name, and leave a phone's screen.
+ * @param {ReturnType<typeof Plot.plot>} svg
+ * @param {HTMLElement} box
+ */
+function showTip(svg, box) {
+  /** @type {Tip | null} */
+  const tip = svg.value;
+  box.hidden = !tip;
+  if (!tip) return;
+  box.textContent = tip.lines.join("\n");
+  const gap = 12;
+  const x = svg.scale("x")?.apply(tip.x);
+  const y = svg.scale("y")?.apply(tip.y);
+  const rightmost = svg.clientWidth - box.offsetWidth;
+  const above = y - gap - box.offsetHeight;
+  box.style.left = `${Math.max(0, Math.min(x - box.offsetWidth / 2, rightmost))}px`;
+  box.style.top = `${above >= 0 ? above : y + gap}px`;
+}
+
+/**
+ * Adds a point with no value wherever the next slot has no figure, which makes Plot break the line there.
+ * @param {Mark[]} marks
+ */
+function withBreaks(marks) {
+  return marks.flatMap((mark, i) => {
+    const continues = marks[i + 1]?.x === mark.x + 1;
+    return continues ? [mark] : [mark, { ...mark, y: Number.NaN }];
+  });
 }
 
 /** @type {Record<Chart["kind"], (chart: Chart, width: number) => Options>} */
@@ -97,21 +130,22 @@ const kinds = {
           labelAnchor: "center",
           labelArrow: "none",
         }),
+        Plot.ruleX(marks, { x: "x", y1: "low", y2: "high", stroke: colourOf, strokeOpacity: 0.6 }),
         dots(marks, width < 500 ? 4 : 5),
         hover(tips, Plot.pointer),
       ],
     };
   },
   columns(chart, width) {
-    // A few columns would otherwise be as wide as walls.
-    const half = Math.min(0.42, (32 * (chart.x.slots ?? 1)) / width);
+    // The width is limited, because a chart of two or three columns would otherwise be filled by them.
+    const halfWidth = Math.min(0.42, (32 * (chart.x.slots ?? 1)) / width);
     const edge = (/** @type {number} */ offset) => (/** @type {Mark} */ mark) => mark.x + offset;
     return {
       height: Math.max(220, width * 0.27),
       marginTop: 12,
       x: slotScale(chart.x, width),
       marks: [
-        Plot.rectY(chart.marks, { x: "x", x1: edge(-half), x2: edge(half), y: "y", fill: colourOf }),
+        Plot.rectY(chart.marks, { x: "x", x1: edge(-halfWidth), x2: edge(halfWidth), y: "y", fill: colourOf }),
         hover(chart.tips, Plot.pointerX),
       ],
     };
@@ -120,12 +154,9 @@ const kinds = {
     height: 240,
     x: slotScale(chart.x, width),
     marks: [
-      // Across slots that have no figure, a line is only hinted at.
+      // The faint line joins all points. The strong one covers it, except across slots that have no figure.
       Plot.line(chart.marks, { x: "x", y: "y", z: "colour", stroke: colourOf, strokeWidth: 1, strokeOpacity: 0.25 }),
-      Plot.line(
-        chart.marks.flatMap((m, i) => (chart.marks[i + 1]?.x === m.x + 1 ? [m] : [m, { ...m, y: Number.NaN }])),
-        { x: "x", y: "y", z: "colour", stroke: colourOf, strokeWidth: 1.5 },
-      ),
+      Plot.line(withBreaks(chart.marks), { x: "x", y: "y", z: "colour", stroke: colourOf, strokeWidth: 1.5 }),
       dots(chart.marks, chart.marks.length > 150 ? 1.6 : 2.6),
       hover(chart.tips, Plot.pointer),
     ],
@@ -133,11 +164,11 @@ const kinds = {
 };
 
 /**
- * Puts each label on the first side of its point where it covers nothing. One with no such side is left to the tip.
+ * Puts each label on the first side of its point where it covers nothing. If there is none, only the tip names the point.
  * @param {ReturnType<typeof Plot.plot>} svg
  * @param {Mark[]} marks
  */
-function label(svg, marks) {
+function placeLabels(svg, marks) {
   const [x, y] = /** @type {import("@observablehq/plot").Scale[]} */ ([svg.scale("x"), svg.scale("y")]);
   const [left, right] = /** @type {number[]} */ (x.range);
   const [bottom, top] = /** @type {number[]} */ (y.range);
@@ -155,8 +186,9 @@ function label(svg, marks) {
     const text = document.createElementNS("http://www.w3.org/2000/svg", "text");
     text.textContent = point.text ?? "";
     text.setAttribute("class", "label");
-    svg.querySelector('[aria-label="tip"]')?.before(text);
+    svg.append(text);
     const { width, height, y: rise } = text.getBBox();
+    // The sides are tried in this order: right, left, above and below.
     const box = [
       [10, -height / 2],
       [-10 - width, -height / 2],
@@ -204,11 +236,19 @@ function draw(frame, chart, width) {
     ],
   });
   svg.setAttribute("aria-hidden", "true");
-  frame.replaceChildren(svg);
-  label(svg, chart.marks);
+  const tipBox = document.createElement("div");
+  tipBox.className = "tip";
+  tipBox.hidden = true;
+  svg.addEventListener("input", () => showTip(svg, tipBox));
+  frame.replaceChildren(svg, tipBox);
+  placeLabels(svg, chart.marks);
 }
 
 for (const frame of document.querySelectorAll(".chart")) {
+  // The page is written for a reader without scripts: the chart is hidden, and its numbers are open.
+  frame.parentElement?.removeAttribute("hidden");
+  frame.closest("figure")?.querySelector("details")?.removeAttribute("open");
+
   const chart = JSON.parse(frame.nextElementSibling?.textContent ?? "");
   let width = 0;
   const fit = () => {

@@ -1,86 +1,19 @@
 package page
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
-// A part answers one question.
-type part struct {
-	Question, Answer string
-	Figures          []figure
-}
-
-// add leaves out a figure that has nothing to show.
-func (p *part) add(figures ...figure) {
-	for _, f := range figures {
-		if f.Chart != nil || len(f.Table.Rows) > 0 {
-			p.Figures = append(p.Figures, f)
-		}
-	}
-}
-
-// A figure is a chart or a table.
+// A figure is a chart or a table, with its title.
 type figure struct {
 	Title, Note string
 	Wide        bool
 	Chart       *chart
 	Table       table
-	Numbers     table // folded away until asked for
+	Numbers     table // under "All the numbers"
 }
 
-type table struct {
-	Headings []string // the first is over the rows' labels
-	Rows     []row
-}
-
-type row struct {
-	label
-	Cells []cell
-}
-
-// A label names a row, or a series of a chart.
-type label struct {
-	Name, Detail string
-	Colour       string // a model's, as page.css calls it
-}
-
-type cell struct {
-	Text  string
-	Value float64 // unrounded
-	Bar   float64 // its length in percent, if it has one
-}
-
-func (t *table) add(l label, cells ...cell) { t.Rows = append(t.Rows, row{l, cells}) }
-
-// withBars gives a column bars, on which whole is the full length. With 0, its largest value is.
-func (t table) withBars(column int, whole float64) table {
-	for _, r := range t.Rows {
-		whole = max(whole, r.Cells[column].Value)
-	}
-	for _, r := range t.Rows {
-		if c := &r.Cells[column]; c.Value > 0 {
-			c.Bar = 100 * c.Value / whole
-		}
-	}
-	return t
-}
-
-// trimmed returns t without its empty columns.
-func (t table) trimmed() table {
-	kept := table{Headings: []string{t.Headings[0]}}
-	for _, r := range t.Rows {
-		kept.add(r.label)
-	}
-	for column, heading := range t.Headings[1:] {
-		if slices.ContainsFunc(t.Rows, func(r row) bool { return r.Cells[column].Text != "" }) {
-			kept.Headings = append(kept.Headings, heading)
-			for i, r := range t.Rows {
-				kept.Rows[i].Cells = append(kept.Rows[i].Cells, r.Cells[column])
-			}
-		}
-	}
-	return kept
+// nonEmpty returns the figures that have something to show.
+func nonEmpty(figures ...figure) []figure {
+	return slices.DeleteFunc(figures, func(f figure) bool { return f.Chart == nil && len(f.Table.Rows) == 0 })
 }
 
 // A chart is what draw.js takes, and describes as Chart.
@@ -107,13 +40,16 @@ type tick struct {
 	Text string `json:"text"`
 }
 
-// A mark is a point or a bar. Its place needs few digits, and a page has thousands.
+// A mark is a point or a bar. Its numbers are float32, because those print with
+// fewer digits and a page has thousands of marks.
 type mark struct {
 	X         float32 `json:"x"`
 	Y         float32 `json:"y"`
+	Low       float32 `json:"low,omitempty"` // Low and High are the interval of Y, if it is drawn
+	High      float32 `json:"high,omitempty"`
 	Colour    string  `json:"colour"`
 	Estimated bool    `json:"estimated,omitempty"`
-	Label     string  `json:"label,omitempty"` // where not all fit, earlier marks keep theirs
+	Label     string  `json:"label,omitempty"` // where not all labels fit, earlier marks keep theirs
 }
 
 // A tip appears when the pointer is near.
@@ -123,13 +59,11 @@ type tip struct {
 	Lines []string `json:"lines"`
 }
 
-func (c *chart) add(m mark, tipLines ...string) {
+func (c *chart) addPoint(m mark, tipLines ...string) {
 	c.Marks = append(c.Marks, m)
-	c.Tips = append(c.Tips, tip{m.X, m.Y, slices.DeleteFunc(tipLines, func(line string) bool { return line == "" })})
+	c.Tips = append(c.Tips, tip{X: m.X, Y: m.Y, Lines: tipLines})
 }
 
 func (c *chart) hasEstimates() bool {
 	return slices.ContainsFunc(c.Marks, func(m mark) bool { return m.Estimated })
 }
-
-func largestFirst(a, b row) int { return cmp.Compare(b.Cells[0].Value, a.Cells[0].Value) }

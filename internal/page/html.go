@@ -1,16 +1,14 @@
 package page
 
 import (
-	"bufio"
-	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
 	"io"
-	"slices"
+	"strings"
 )
 
-// They stay in the binary's file, unread, until a page is written.
+// Embedded files take no memory until a page is written.
 var (
 	//go:embed page.css
 	style string
@@ -31,16 +29,26 @@ func (p *Page) Write(w io.Writer) error {
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'"
 	var script string
 	if p.hasChart() {
-		script = "/*\n" + licences + "*/\n" + d3 + plot + draw
+		script = asciiScript("/*\n" + licences + "*/\n" + d3 + plot + draw)
 		hash := sha256.Sum256([]byte(script))
 		policy += "; script-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
 	}
-	out := bufio.NewWriter(w)
-	return cmp.Or(p.document(policy, script).Render(out), out.Flush())
+	var html strings.Builder
+	err := p.document(policy, script).Render(&html)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, asciiHTML(html.String()))
+	return err
 }
 
 func (p *Page) hasChart() bool {
-	return slices.ContainsFunc(p.Parts, func(p part) bool {
-		return slices.ContainsFunc(p.Figures, func(f figure) bool { return f.Chart != nil })
-	})
+	for _, s := range p.Sections {
+		for _, f := range s.Figures {
+			if f.Chart != nil {
+				return true
+			}
+		}
+	}
+	return false
 }

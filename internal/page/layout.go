@@ -11,15 +11,11 @@ import (
 	h "maragu.dev/gomponents/html"
 )
 
-// The layout is no html/template, which would stop the linker from pruning methods:
-// that adds 3 MB to the binary, and over 1 MB to the process that runs beside Pi.
+// The layout does not use html/template, which would stop the linker from removing unused
+// methods. That adds 3 MB to the binary, and over 1 MB to the process that runs beside Pi.
 
 func (p *Page) document(policy, script string) g.Node {
 	scope := strings.Join(p.Scope, " · ")
-	footer := "Made by pi-metrics on " + p.Made + "."
-	if len(p.Totals) > 0 {
-		footer += " Costs are list prices in US dollars, also on a subscription."
-	}
 	return h.Doctype(h.HTML(h.Lang("en"),
 		h.Head(
 			h.Meta(h.Charset("utf-8")),
@@ -36,77 +32,121 @@ func (p *Page) document(policy, script string) g.Node {
 					paragraph("answer", p.Answer),
 					paragraph("advice", p.Advice),
 					g.If(len(p.Totals) > 0, h.Dl(h.Class("totals"), g.Map(p.Totals, total.node))),
-					g.If(p.Before != "", paragraph("note", "The period before is "+p.Before+".")),
+					paragraph("note", p.TotalsNote),
 				),
-				g.Map(p.Parts, part.node),
+				g.Map(p.Sections, section.node),
 			),
-			h.Footer(g.Text(footer)),
+			h.Footer(g.Text(p.Footer)),
 			g.If(script != "", h.Script(g.Raw(script))),
 		),
 	))
 }
 
-func paragraph(class, text string) g.Node { return g.If(text != "", h.P(h.Class(class), g.Text(text))) }
+// paragraph returns nothing for an empty text.
+func paragraph(class, text string) g.Node {
+	return g.If(text != "", h.P(h.Class(class), g.Text(text)))
+}
 
-func (c cell) value() g.Node { return h.Data("value", strconv.FormatFloat(c.Value, 'g', 12, 64)) }
+// detail returns nothing for an empty text.
+func detail(text string) g.Node { return g.If(text != "", h.Small(g.Text(" "+text))) }
+
+// unrounded lets a program read a figure from the page.
+func unrounded(c cell) g.Node { return h.Data("value", strconv.FormatFloat(c.Value, 'g', 12, 64)) }
 
 func (t total) node() g.Node {
 	var before g.Node
 	if t.Before != nil {
-		before = h.Dd(h.Class("before"), t.Before.value(), g.If(t.Change != "", h.B(g.Text(t.Change+" "))), g.Text(t.Before.Text+" before"))
+		change := g.If(t.Change != "", h.B(g.Text(t.Change+" ")))
+		before = h.Dd(h.Class("before"), unrounded(*t.Before), change, g.Text(t.Before.Text+" before"))
 	}
-	return h.Div(h.Dt(g.Text(t.Name)), h.Dd(h.Class("value"), t.value(), g.Text(t.Text)), h.Dd(g.Text(t.Detail)), before)
+	return h.Div(
+		h.Dt(g.Text(t.Name)),
+		h.Dd(h.Class("value"), unrounded(t.Figure), g.Text(t.Figure.Text)),
+		h.Dd(g.Text(t.Detail)),
+		before,
+	)
 }
 
-func (p part) node() g.Node {
-	return h.Section(h.H2(g.Text(p.Question)), paragraph("answer", p.Answer), h.Div(h.Class("figures"), g.Map(p.Figures, figure.node)))
+func (s section) node() g.Node {
+	return h.Section(
+		h.H2(g.Text(s.Question)),
+		paragraph("answer", s.Answer),
+		g.If(len(s.Figures) > 0, h.Div(h.Class("figures"), g.Map(s.Figures, figure.node))),
+	)
 }
 
+// A chart is written hidden and with its numbers open, which is right where scripts
+// are turned off. The script shows the chart and closes the numbers.
 func (f figure) node() g.Node {
-	return h.Figure(g.If(f.Wide, h.Class("wide")),
-		h.FigCaption(g.Text(f.Title)),
-		g.Iff(f.Chart != nil, func() g.Node { return f.Chart.node(f.Title) }),
-		f.Table.node(),
-		paragraph("note", f.Note),
-		g.If(len(f.Numbers.Rows) > 0, h.Details(
+	var drawing, numbers g.Node
+	if f.Chart != nil {
+		drawing = f.Chart.node(f.Title)
+	}
+	if len(f.Numbers.Rows) > 0 {
+		numbers = h.Details(g.If(f.Chart != nil, g.Attr("open")),
 			h.Summary(g.Text("All the numbers")),
 			h.Div(h.Class("scrolls"), h.TabIndex("0"), h.Role("region"), h.Aria("label", f.Title), f.Numbers.node()),
-		)),
+		)
+	}
+	return h.Figure(g.If(f.Wide, h.Class("wide")),
+		h.FigCaption(g.Text(f.Title)),
+		drawing,
+		f.Table.node(),
+		paragraph("note", f.Note),
+		numbers,
 	)
 }
 
 func (c *chart) node(title string) g.Node {
-	return g.Group{
-		g.If(len(c.Legend) > 0 || c.hasEstimates(), h.Ul(h.Class("legend"),
-			g.Map(c.Legend, func(l label) g.Node { return h.Li(h.Class(l.Colour), g.Text(l.Name)) }),
-			g.If(c.hasEstimates(), h.Li(h.Class("estimate"), g.Text("hollow: an estimate"))),
-		)),
-		h.Div(h.Class("chart"), h.Role("img"), h.Aria("label", "A chart: "+title+". Its numbers follow.")),
-		// The encoder spells out every <, so that no name can end the element.
-		h.Script(h.Type("application/json"), g.NodeFunc(func(w io.Writer) error { return json.NewEncoder(w).Encode(c) })),
+	var legend g.Group
+	for _, l := range c.Legend {
+		legend = append(legend, h.Li(h.Class(l.Colour), g.Text(l.Name)))
 	}
+	if c.hasEstimates() {
+		legend = append(legend, h.Li(h.Class("estimate"), g.Text("a hollow point is an estimate")))
+	}
+	return h.Div(h.Class("drawing"), g.Attr("hidden"),
+		g.If(len(legend) > 0, h.Ul(h.Class("legend"), legend)),
+		h.Div(h.Class("chart"), h.Role("img"), h.Aria("label", "A chart: "+title+". Its numbers follow.")),
+		h.Script(h.Type("application/json"), g.NodeFunc(c.writeJSON)),
+	)
+}
+
+// writeJSON relies on json.Marshal to escape every <, so that no name can end the script element.
+func (c *chart) writeJSON(w io.Writer) error {
+	text, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, asciiScript(string(text)))
+	return err
 }
 
 func (t table) node() g.Node {
 	if len(t.Rows) == 0 {
 		return nil
 	}
-	t = t.trimmed()
+	t = t.withoutEmptyColumns()
+	heading := func(text string) g.Node { return h.Th(g.Attr("scope", "col"), g.Text(text)) }
 	return h.Table(
-		h.THead(h.Tr(g.Map(t.Headings, func(text string) g.Node { return h.Th(g.Attr("scope", "col"), g.Text(text)) }))),
+		h.THead(h.Tr(g.Map(t.Headings, heading))),
 		h.TBody(g.Map(t.Rows, row.node)),
 	)
 }
 
+// Each row begins a line, so that the file can be searched with grep.
 func (r row) node() g.Node {
 	return g.Group{g.Text("\n"), h.Tr(g.If(r.Colour != "", h.Class(r.Colour)),
-		h.Th(g.Attr("scope", "row"), h.Span(g.Text(r.Name)), g.If(r.Detail != "", h.Small(g.Text(" "+r.Detail)))),
-		g.Map(r.Cells, func(c cell) g.Node {
-			if c.Bar == 0 {
-				return h.Td(g.If(c.Value != 0, c.value()), g.Text(c.Text))
-			}
-			bar := h.I(h.Style(fmt.Sprintf("--length: %.1f%%", c.Bar)))
-			return h.Td(h.Class("bar"), c.value(), h.Title(r.Name+": "+c.Text), h.Div(bar, h.Span(g.Text(c.Text))))
-		}),
+		h.Th(g.Attr("scope", "row"), h.Span(g.Text(r.Name)), detail(r.Detail)),
+		g.Map(r.Cells, cell.node),
 	)}
+}
+
+func (c cell) node() g.Node {
+	text := g.Group{g.Text(c.Text), detail(c.Detail)}
+	if c.Bar == 0 {
+		return h.Td(g.If(c.Value != 0, unrounded(c)), text)
+	}
+	bar := h.I(h.Style(fmt.Sprintf("--length: %.1f%%", c.Bar)))
+	return h.Td(h.Class("bar"), unrounded(c), h.Div(bar, h.Span(text)))
 }

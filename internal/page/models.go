@@ -5,14 +5,13 @@ import (
 	"slices"
 	"strconv"
 
-	"pi-metrics/internal/format"
+	"pi-metrics/internal/stats"
 	"pi-metrics/internal/summary"
-	"pi-metrics/internal/tally"
 	"pi-metrics/internal/usage"
 )
 
-// colours is how many page.css has for models. The rest share the colour of others.
-const colours = 6
+// modelColours is how many colours page.css has for models. The rest share the colour of others.
+const modelColours = 6
 
 var others = label{Name: "others", Colour: "others"}
 
@@ -20,64 +19,69 @@ var others = label{Name: "others", Colour: "others"}
 type model struct {
 	*summary.Row
 	label
+	days      []stats.Day // of the period
+	trendDays []stats.Day // the period's last days, and the weeks before them
 }
 
-// models are in order of use.
 type models []*model
 
-func modelsOf(byModel *summary.Summary) (list models) {
-	providers := map[string]int{}
+// modelsOf returns the models in order of use, each with its name and colour.
+func modelsOf(byModel *summary.Summary) models {
+	var all models
+	modelsWithName := map[string]int{}
 	for _, r := range byModel.Rows {
-		if r.Model.Name != "" {
-			l := label{Name: shown(usage.WithoutPath(r.Model.Name)), Detail: shown(usage.WithoutPath(r.Model.Provider)), Colour: others.Colour}
-			list = append(list, &model{r, l})
-			providers[l.Name]++
+		if r.Model.Name == "" {
+			continue // usage of tools and summaries that names no model
 		}
+		m := &model{Row: r, label: label{Name: modelName(r.Model.Name), Detail: modelName(r.Model.Provider), Colour: others.Colour}}
+		all = append(all, m)
+		modelsWithName[m.Name]++
 	}
-	// By cost alone, a model with no price would come last however much it was used.
-	use := func(m *model) float64 {
-		total := byModel.Total
-		return max(m.Cost/cmp.Or(total.Cost, 1), float64(m.Output)/float64(max(total.Output, 1)))
-	}
-	slices.SortStableFunc(list, func(a, b *model) int { return cmp.Compare(use(b), use(a)) })
+	slices.SortStableFunc(all, func(a, b *model) int {
+		return cmp.Compare(b.shareOfUse(byModel.Total), a.shareOfUse(byModel.Total))
+	})
 
-	names := roster[*model]{}
-	for i, m := range list {
-		if providers[m.Name] > 1 && m.Detail != "" {
+	names := uniqueNames{}
+	for i, m := range all {
+		if modelsWithName[m.Name] > 1 {
 			m.Name, m.Detail = usage.ModelKey(m.Detail, m.Name), ""
 		}
-		if m.Name = names.name(m, m.Name); i < colours && m.Answered() {
+		m.Name = names.of(m.Key(), m.Name)
+		if i < modelColours && m.Answered() {
 			m.Colour = "model" + strconv.Itoa(i+1)
 		}
 	}
-	return list
+	return all
 }
 
-func (list models) where(keep func(*model) bool) models {
-	return slices.DeleteFunc(slices.Clone(list), func(m *model) bool { return !keep(m) })
-}
-
-// coloured returns those that have a colour of their own.
-func (list models) coloured() models {
-	return list.where(func(m *model) bool { return m.Colour != others.Colour })
-}
-
-// index returns -1 for a model that is not in the list.
-func (list models) index(which tally.Model) int {
-	return slices.IndexFunc(list, func(m *model) bool { return m.Model == which })
-}
-
-func (list models) labels() (labels []label) {
-	for _, m := range list {
-		labels = append(labels, m.label)
+// shareOfUse is the larger of the model's shares of the cost and of the output. By
+// cost alone, a model with no price would come last however much it was used.
+func (m *model) shareOfUse(total *summary.Row) float64 {
+	var ofCost, ofOutput float64
+	if total.Cost > 0 {
+		ofCost = m.Cost / total.Cost
 	}
-	return labels
+	if total.Output > 0 {
+		ofOutput = float64(m.Output) / float64(total.Output)
+	}
+	return max(ofCost, ofOutput)
 }
 
-func (list models) names() string {
+func (m *model) hasOwnColour() bool { return m.Colour != others.Colour }
+
+func (all models) where(keep func(*model) bool) models {
+	return slices.DeleteFunc(slices.Clone(all), func(m *model) bool { return !keep(m) })
+}
+
+func (all models) without(excluded models) models {
+	return all.where(func(m *model) bool { return !slices.Contains(excluded, m) })
+}
+
+// names lists the models for a sentence.
+func (all models) names() string {
 	var names []string
-	for _, m := range list {
+	for _, m := range all {
 		names = append(names, m.Name)
 	}
-	return format.Names(names)
+	return list(names)
 }

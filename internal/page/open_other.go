@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// opener returns nil where the user has no desktop before them.
+// opener returns the command that opens a file, or nil if the user is not at a desktop.
 func opener(path string) *exec.Cmd {
 	var cmd *exec.Cmd
 	switch {
@@ -19,7 +19,7 @@ func opener(path string) *exec.Cmd {
 	default:
 		return nil
 	}
-	// In a session of its own it cannot open the terminal, and outlives it.
+	// In a session of its own, the browser cannot use the terminal and stays open after it closes.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	return cmd
 }

@@ -2,7 +2,7 @@ package page
 
 import "os/exec"
 
-// opener returns nil where the user has no desktop before them.
+// opener returns the command that opens a file, or nil if the user is not at a desktop.
 func opener(path string) *exec.Cmd {
 	if isSet("SSH_CONNECTION") {
 		return nil

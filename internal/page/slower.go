@@ -1,165 +1,151 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
+	"time"
 
 	"pi-metrics/internal/format"
 	"pi-metrics/internal/report"
+	"pi-metrics/internal/stats"
 	"pi-metrics/internal/summary"
 )
 
-const (
-	fewestResponses = 5 // behind a point
-	fewestPoints    = 3 // in a line
-	fewestToJudge   = 4 // two to set against two
-	// leastChange is beyond what an estimate may be off by.
-	leastChange = 0.15
-)
-
-// A gauge is something that can get slower.
-type gauge struct {
-	name   string
-	axis   axis
-	unit   string
-	read   func(*summary.Row) reading // the zero reading if there are too few responses
-	text   func(reading) string
-	slower func(from, to float64) float64 // by what factor
+// A modelTrend is the trend of one model's speed, or of its time to the first token.
+type modelTrend struct {
+	model *model
+	stats.Trend
 }
 
-type reading struct {
-	value     float64
-	estimated bool
-}
-
-func speedGauge() gauge {
-	return gauge{
-		name: "Speed", axis: axis{Title: "Tokens a second", Format: "#"}, unit: " tokens a second",
-		read: func(r *summary.Row) reading {
-			if r.Speed == nil || !r.Speed.Estimated && len(r.Rates) < fewestResponses {
-				return reading{}
-			}
-			return reading{r.Speed.PerSecond, r.Speed.Estimated}
-		},
-		text:   func(r reading) string { return report.Rate(&summary.Speed{PerSecond: r.value, Estimated: r.estimated}) },
-		slower: func(from, to float64) float64 { return from / to },
+func (d *data) hasItSlowed() section {
+	s := section{Question: "Has it become slower?"}
+	answered := d.models.where((*model).Answered)
+	if len(answered) == 0 {
+		return s
 	}
-}
-
-func ttftGauge() gauge {
-	return gauge{
-		name: "TTFT", axis: axis{Title: "Median time to the first token", Format: "#s"}, unit: " to the first token",
-		read: func(r *summary.Row) reading {
-			if len(r.TTFT) < fewestResponses {
-				return reading{}
-			}
-			return reading{value: *r.TTFT.Quantile(0.5)}
-		},
-		text:   func(r reading) string { return format.Seconds(&r.value) },
-		slower: func(from, to float64) float64 { return to / from },
+	recentFrom := d.startOfLastDays(stats.RecentDays)
+	recent := answered.where(func(m *model) bool { return len(daysFrom(m.trendDays, recentFrom)) > 0 })
+	trends := trendsOf(recent, recentFrom)
+	if len(recent) == 0 {
+		s.Answer = d.nothingRecentAnswer()
+	} else {
+		s.Answer = slowerAnswer(recent, trends)
 	}
+	s.Figures = nonEmpty(slices.Concat([]figure{trendTable(trends)}, d.speedCharts())...)
+	return s
 }
 
-// A line is one model's rows that have a reading, in order of time.
-type line struct {
-	*model
-	rows []*summary.Row
-}
-
-func (g gauge) lines(list models, rows []*summary.Row) (lines []line) {
-	for _, m := range list {
-		own := slices.DeleteFunc(slices.Clone(rows), func(r *summary.Row) bool { return r.Model != m.Model || g.read(r).value == 0 })
-		if len(own) >= fewestPoints {
-			lines = append(lines, line{m, own})
-		}
-	}
-	return lines
-}
-
-func (f *facts) slower() part {
-	p := part{Question: "Has it become slower?"}
-	var (
-		shown  = f.models.coloured()
-		judged bool
-		slowed []string
-	)
-	dates := scale{f.calendar.by.Name, f.calendar.axis(), func(r *summary.Row) (int, string) { return f.calendar.slotOf(r.First), r.Keys[0] }}
-	hours := scale{"hour of day", hoursAxis(), func(r *summary.Row) (int, string) { return r.First.Hour(), r.Keys[0] + ":00" }}
-	for _, g := range []gauge{speedGauge(), ttftGauge()} {
-		overTime := g.lines(shown, f.byDate)
-		p.add(g.figure(overTime, dates), g.figure(g.lines(shown, f.byHour), hours))
-		for _, l := range overTime {
-			if len(l.rows) >= fewestToJudge {
-				judged, slowed = true, append(slowed, g.slowdown(l))
+// trendsOf returns the trends that have an outcome, the worst first.
+func trendsOf(recent models, recentFrom time.Time) []modelTrend {
+	var trends []modelTrend
+	for _, m := range recent {
+		for _, trend := range []stats.Trend{stats.SpeedTrend(m.trendDays, recentFrom), stats.TTFT.Trend(m.trendDays, recentFrom)} {
+			if trend.Outcome != stats.Unknown {
+				trends = append(trends, modelTrend{model: m, Trend: trend})
 			}
 		}
 	}
-
-	switch slowed = slices.DeleteFunc(slowed, func(s string) bool { return s == "" }); {
-	case len(slowed) > 2:
-		p.Answer = fmt.Sprintf("Yes: %s. The charts show %d more.", strings.Join(slowed[:2], ", and "), len(slowed)-2)
-	case len(slowed) > 0:
-		p.Answer = "Yes: " + strings.Join(slowed, ", and ") + "."
-	case judged:
-		p.Answer = fmt.Sprintf("No. Of the models with enough %ss to tell, none has lately been more than %.0f%% slower than before.", dates.name, 100*leastChange)
-	default:
-		p.Answer = fmt.Sprintf("There are too few %ss to tell.", dates.name)
-	}
-	return p
+	slices.SortStableFunc(trends, func(a, b modelTrend) int {
+		return cmp.Or(cmp.Compare(b.Outcome, a.Outcome), cmp.Compare(b.Slowdown().Value, a.Slowdown().Value))
+	})
+	return trends
 }
 
-// slowdown sets the last third of a line against the rest, and is empty if it is no slower.
-func (g gauge) slowdown(l line) string {
-	split := len(l.rows) - max(len(l.rows)/3, fewestToJudge/2)
-	before, lately := g.median(l.rows[:split]), g.median(l.rows[split:])
-	if g.slower(before.value, lately.value) <= 1+leastChange {
-		return ""
-	}
-	return fmt.Sprintf("%s went from %s to %s%s", l.Name, g.text(before), g.text(lately), g.unit)
-}
-
-func (g gauge) median(rows []*summary.Row) (median reading) {
-	var values summary.Sample
-	for _, r := range rows {
-		reading := g.read(r)
-		values, median.estimated = append(values, reading.value), median.estimated || reading.estimated
-	}
-	slices.Sort(values)
-	median.value = *values.Quantile(0.5)
-	return median
-}
-
-// A scale is what lines run along.
-type scale struct {
-	name  string
-	axis  axis
-	place func(*summary.Row) (slot int, name string)
-}
-
-func (g gauge) figure(lines []line, along scale) figure {
-	if len(lines) == 0 {
-		return figure{}
-	}
-	c := &chart{Kind: "lines", X: along.axis, Y: g.axis}
-	numbers := table{Headings: []string{capitalized(along.name)}}
-	slots := map[int]row{}
-	for i, l := range lines {
-		c.Legend, numbers.Headings = append(c.Legend, l.label), append(numbers.Headings, l.Name)
-		for _, r := range l.rows {
-			slot, when := along.place(r)
-			reading := g.read(r)
-			c.add(mark{X: float32(slot), Y: float32(reading.value), Colour: l.Colour, Estimated: reading.estimated},
-				l.Name, when, g.text(reading)+g.unit, format.Plural(r.Responses, "response", "responses"))
-			if _, ok := slots[slot]; !ok {
-				slots[slot] = row{label{Name: when}, make([]cell, len(lines))}
-			}
-			slots[slot].Cells[i] = cell{Text: g.text(reading), Value: reading.value}
+func (d *data) nothingRecentAnswer() string {
+	text := fmt.Sprintf("There is too little to tell, because no model has answered since %s.",
+		d.startOfLastDays(stats.RecentDays).Format(time.DateOnly))
+	var lastUsed time.Time
+	for _, m := range d.models {
+		if len(m.days) > 0 && m.days[len(m.days)-1].Date.After(lastUsed) {
+			lastUsed = m.days[len(m.days)-1].Date
 		}
 	}
-	for _, slot := range slices.Sorted(maps.Keys(slots)) {
-		numbers.Rows = append(numbers.Rows, slots[slot])
+	if lastUsed.IsZero() {
+		return text
 	}
-	return figure{Title: g.name + " by " + along.name, Chart: c, Numbers: numbers}
+	return text + " To ask about the last days of use, add --until " + lastUsed.Format(time.DateOnly) + "."
+}
+
+// slowerAnswer begins with the worst outcome of any model.
+func slowerAnswer(recent models, trends []modelTrend) string {
+	withSpeedTrend := recent.where(func(m *model) bool {
+		return slices.ContainsFunc(trends, func(t modelTrend) bool { return t.model == m && t.Metric != stats.TTFT })
+	})
+	var worst stats.Outcome
+	if len(trends) > 0 {
+		worst = trends[0].Outcome
+	}
+	switch {
+	case worst == stats.Slower:
+		return sentences("Yes.", describeWorst(trends))
+	case worst == stats.MaybeSlower:
+		return sentences("There is too little to tell yet.", describeWorst(trends), "That could be chance. A few more days of use would show it.")
+	case len(withSpeedTrend) == 0:
+		return fmt.Sprintf("There is too little to tell. It would help to use one model on more days: it takes at least %d recent days and %[1]d earlier ones, with a few dozen responses in each period.",
+			stats.FewestDays)
+	}
+
+	text := "No. The latest days show no clear slowdown for " + withSpeedTrend.names() + "."
+	if worst == stats.Recovered {
+		text += fmt.Sprintf(" %s was slower from %s, but is now nearer to its earlier level.", trends[0].model.Name, trends[0].Since.Format(time.DateOnly))
+	}
+	if len(withSpeedTrend) < len(recent) {
+		text += " There is too little to tell for " + recent.without(withSpeedTrend).names() + "."
+	}
+	return text
+}
+
+// describeWorst describes the first trends, as far as they share the worst outcome.
+func describeWorst(trends []modelTrend) string {
+	const mostDescribed = 3
+	var texts []string
+	for _, t := range trends {
+		if t.Outcome == trends[0].Outcome {
+			texts = append(texts, t.describe())
+		}
+	}
+	if len(texts) > mostDescribed {
+		rest := fmt.Sprintf("The table shows %d more.", len(texts)-mostDescribed)
+		texts = append(texts[:mostDescribed], rest)
+	}
+	return sentences(texts...)
+}
+
+func (t modelTrend) describe() string {
+	since, before, after := t.Since.Format(time.DateOnly), t.cellOf(t.Before).Text, t.cellOf(t.After).Text
+	if t.Metric == stats.TTFT {
+		return fmt.Sprintf("Since %s, %s has taken %s to the first token, up from %s.", since, t.model.Name, after, before)
+	}
+	return fmt.Sprintf("Since %s, %s has written %s tokens a second, down from %s.", since, t.model.Name, after, before)
+}
+
+func (t modelTrend) cellOf(e stats.Estimate) cell {
+	if t.Metric == stats.TTFT {
+		return cell{Text: format.Seconds(&e.Value), Detail: report.Interval(e.Value, e.Low(), e.High()), Value: e.Value}
+	}
+	return speedCell(&summary.Speed{PerSecond: e.Value, Low: e.Low(), High: e.High(), Estimated: t.Metric == stats.EstimatedSpeed})
+}
+
+var outcomeWords = map[stats.Outcome]string{
+	stats.Slower:      "yes",
+	stats.MaybeSlower: "perhaps",
+	stats.Recovered:   "no longer",
+	stats.NotSlower:   "no",
+}
+
+func trendTable(trends []modelTrend) figure {
+	t := table{Headings: []string{"Model", "Before", "After", "Slower?"}}
+	for _, trend := range trends {
+		metric := "TPS"
+		if trend.Metric == stats.TTFT {
+			metric = "TTFT"
+		}
+		l := trend.model.label
+		l.Detail = metric + ", before and from " + trend.Since.Format(time.DateOnly)
+		t.add(l, trend.cellOf(trend.Before), trend.cellOf(trend.After), cell{Text: outcomeWords[trend.Outcome]})
+	}
+	note := fmt.Sprintf("This looks at the last %d weeks, even if the page’s period is shorter. Here ± also allows for a model’s variation from day to day.",
+		stats.TrendDays/7)
+	return figure{Title: "Recent days against earlier ones", Wide: true, Table: t, Note: note}
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -9,62 +10,85 @@ import (
 	"pi-metrics/internal/report"
 )
 
-func (f *facts) whereTime() part {
-	p := part{Question: "Where did the time go?"}
-	activities, tools := f.activities(), f.slowestTools()
-	p.add(activities, tools)
-
-	var activity, tool string
-	if rows := activities.Table.Rows; len(rows) > 0 {
-		largest := slices.MinFunc(rows, largestFirst)
-		activity = fmt.Sprintf("%s took %s of it.", largest.Name, largest.Cells[1].Text)
+func (d *data) whereTime() section {
+	activities, tools := d.activities(), d.slowestTools()
+	return section{
+		Question: "Where did the time go?",
+		Answer:   sentences(activityAnswer(activities.Table), toolAnswer(tools.Table), d.waitAnswer()),
+		Figures:  nonEmpty(activities, tools),
 	}
-	if rows := tools.Table.Rows; len(rows) > 0 {
-		tool = fmt.Sprintf("The tool that took longest was %s, with %s in %s.", rows[0].Name, rows[0].Cells[0].Text, format.Plural(f.tools.Rows[0].Tools.Calls, "call", "calls"))
-	}
-	p.Answer = join(" ", activity, tool)
-	return p
 }
 
-func (f *facts) activities() figure {
-	times := f.total.Times
-	known := times.ModelTime + times.ToolTime + times.Retrying + times.Dialogs
-	whole := max(times.Elapsed, known) // a run may be stopped while it waits to retry
+func activityAnswer(activities table) string {
+	if len(activities.Rows) == 0 {
+		return ""
+	}
+	longest := slices.MaxFunc(activities.Rows, func(a, b row) int { return cmp.Compare(a.Cells[0].Value, b.Cells[0].Value) })
+	share := longest.Cells[1]
+	return fmt.Sprintf("%s took %s of the working time.", longest.Name, share.Text)
+}
+
+func toolAnswer(tools table) string {
+	if len(tools.Rows) == 0 {
+		return ""
+	}
+	longest := tools.Rows[0]
+	took, calls := longest.Cells[0].Text, longest.Detail
+	return fmt.Sprintf("The tool that took longest was %s, with %s in %s.", longest.Name, took, calls)
+}
+
+// waitAnswer keeps the wait apart, because one question left overnight would outweigh all the work.
+func (d *data) waitAnswer() string {
+	if d.total.Dialogs == 0 {
+		return ""
+	}
+	return "Pi also waited " + format.Length(d.total.Dialogs) + " for the user to answer, which does not count as working time."
+}
+
+func (d *data) activities() figure {
+	times := d.total.Times
+	known := times.ModelTime + times.ToolTime + times.Retrying
+	// The parts can exceed the whole if a run was stopped while it waited to retry.
+	whole := max(times.Active(), known)
+	roundingError := whole / 10_000
+
 	t := table{Headings: []string{"Spent on", "Time", "Share"}}
-	for _, a := range []struct {
-		label
-		took time.Duration
-	}{
-		{label{Name: "The model"}, times.ModelTime},
-		{label{Name: "Tools"}, times.ToolTime},
-		{label{Name: "Retries"}, times.Retrying},
-		{label{Name: "Waiting for an answer", Detail: "to a dialog"}, times.Dialogs},
-		{label{Name: "Other work", Detail: "Pi and its extensions"}, whole - known},
-	} {
-		if a.took > whole/10_000 { // any less may be left over from rounding
-			t.add(a.label, cell{Text: format.Length(a.took), Value: a.took.Seconds()}, shareCell(a.took.Seconds(), whole.Seconds()))
+	add := func(l label, took time.Duration) {
+		if took > roundingError {
+			t.add(l, timeCell(took), shareCell(took.Seconds(), whole.Seconds()))
 		}
 	}
-	return figure{Title: "By activity", Table: t.withBars(0, whole.Seconds())}
+	add(label{Name: "The model"}, times.ModelTime)
+	add(label{Name: "Tools"}, times.ToolTime)
+	add(label{Name: "Retries"}, times.Retrying)
+	add(label{Name: "Other work", Detail: "Pi and its extensions"}, whole-known)
+	t.addBars("Time", whole.Seconds())
+	return figure{Title: "By activity", Table: t}
 }
 
-func (f *facts) slowestTools() figure {
-	t, names := table{Headings: []string{"Tool", "Time", "Each", "Failed"}}, roster[string]{}
-	note := "Calls that ran together, or in subagents, each count in full."
-	for _, r := range f.tools.Rows {
-		calls := r.Tools
-		if calls.Took == 0 {
+func (d *data) slowestTools() figure {
+	t := table{Headings: []string{"Tool", "Time", "Per call", "Failed"}}
+	names := uniqueNames{}
+	var hasEstimates bool
+	for _, r := range d.tools.Rows {
+		tool := r.Tools
+		if tool.Took == 0 {
 			continue
 		}
-		each := calls.Took / time.Duration(calls.Calls)
 		// A model may call a tool that does not exist, with a path for its name.
-		t.add(label{Name: names.name(r.Key(), lastName(r.Key())), Detail: format.Plural(calls.Calls, "call", "calls")},
-			cell{Text: report.ToolTime(calls, calls.Took), Value: calls.Took.Seconds()},
-			cell{Text: report.ToolTime(calls, each), Value: each.Seconds()},
-			cell{Text: format.Failures(calls.Failed, calls.Calls), Value: float64(calls.Failed)})
-		if calls.Estimated {
-			note = "Subagents’ calls count too. ≈ Where a session has no time for each call, those that ran together share theirs."
-		}
+		name := names.of(r.Key(), pathName(r.Key()))
+		perCall := tool.Took / time.Duration(tool.Calls)
+		t.add(label{Name: name, Detail: plural(tool.Calls, "call")},
+			cell{Text: report.ToolTime(tool, tool.Took), Value: tool.Took.Seconds()},
+			cell{Text: report.ToolTime(tool, perCall), Value: perCall.Seconds()},
+			failuresCell(tool.Failed, tool.Calls))
+		hasEstimates = hasEstimates || tool.Estimated
 	}
-	return figure{Title: "The slowest tools", Table: t.withBars(0, 0), Note: note}
+	t.addBars("Time", 0)
+
+	note := "Calls that ran at the same time, or in subagents, each count in full."
+	if hasEstimates {
+		note = "Calls in subagents count too. ≈ marks an estimate: an older session records only one time for calls that ran together, so they share it."
+	}
+	return figure{Title: "The slowest tools", Table: t, Note: note}
 }

@@ -27,9 +27,14 @@ func RateWithInterval(s *summary.Speed) string {
 	if s == nil {
 		return ""
 	}
-	percent := 100 * (s.High - s.Low) / 2 / s.PerSecond
-	// No speed is exact, so the interval is never rounded to ±0%.
-	return fmt.Sprintf("%s ±%.0f%%", Rate(s), max(percent, 1))
+	return Rate(s) + " " + Interval(s.PerSecond, s.Low, s.High)
+}
+
+// Interval formats half the width of an interval as a share of its figure, as in ±11%.
+func Interval(figure, low, high float64) string {
+	percent := 100 * (high - low) / 2 / figure
+	// No measurement is exact, so an interval is never rounded to ±0%.
+	return fmt.Sprintf("±%.0f%%", max(percent, 1))
 }
 
 // ShortageWords says why a row has no speed, to follow "No TPS, because".

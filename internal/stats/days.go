@@ -69,28 +69,55 @@ func (s series) responses() []Response {
 	return all
 }
 
+// weight is the inverse of the day's variance. A day of one response counts for
+// little, and a day of a thousand for not much more than one of thirty.
+func (d dayLevel) weight() float64 {
+	return 1 / (dayVariation*dayVariation + ResponseVariation*ResponseVariation/d.count)
+}
+
+func (s series) meanLevel() (mean, totalWeight float64) {
+	var sum float64
+	for _, day := range s {
+		sum += day.weight() * day.level
+		totalWeight += day.weight()
+	}
+	return sum / totalWeight, totalWeight
+}
+
+// observedDayMargin returns the margin of a single day, from how much the days differ
+// within each of the given periods. A period of three days shows too little of that alone.
+func observedDayMargin(periods ...series) float64 {
+	var squares, degreesOfFreedom float64
+	for _, s := range periods {
+		mean, totalWeight := s.meanLevel()
+		meanWeight := totalWeight / float64(len(s))
+		for _, day := range s {
+			deviation := day.level - mean
+			squares += deviation * deviation * day.weight() / meanWeight
+		}
+		degreesOfFreedom += float64(len(s) - 1)
+	}
+	if degreesOfFreedom == 0 {
+		return 0
+	}
+	return marginOf(math.Sqrt(squares/degreesOfFreedom), degreesOfFreedom+priorWeight)
+}
+
 // allowForDays widens an estimate from the series' responses, so that it holds for
 // the model and not only for these days. It allows for the usual variation between
-// days, or for the variation that these days show if that is larger.
-func (s series) allowForDays(e Estimate) Estimate {
-	var count, countsSquared, sumOfLevels float64
+// days, or for the observed one if that is larger.
+func (s series) allowForDays(e Estimate, observedDayMargin float64) Estimate {
+	var count, countsSquared float64
 	for _, day := range s {
 		count += day.count
 		countsSquared += day.count * day.count
-		sumOfLevels += day.count * day.level
 	}
 	// One busy day and many quiet ones tell little more than the busy day alone.
 	effectiveDays := count * count / countsSquared
-	e = e.widened(2 * dayVariation / math.Sqrt(effectiveDays))
 
-	meanLevel := sumOfLevels / count
-	var observedVariance float64
-	for _, day := range s {
-		deviation := (day.level - meanLevel) * day.count / count
-		observedVariance += deviation * deviation
-	}
-	observedMargin := marginOf(math.Sqrt(observedVariance), effectiveDays-1+priorWeight)
-	e.Margin = max(e.Margin, observedMargin)
+	e = e.widened(2 * dayVariation / math.Sqrt(effectiveDays))
+	// The observed margin is not added, because it already includes the noise of the responses.
+	e.Margin = max(e.Margin, observedDayMargin/math.Sqrt(effectiveDays))
 	return e
 }
 
@@ -105,5 +132,5 @@ func (m *Metric) ForComparison(e Estimate, days []Day) (Estimate, bool) {
 	if count < FewestResponses {
 		return Estimate{}, false
 	}
-	return s.allowForDays(e), true
+	return s.allowForDays(e, observedDayMargin(s)), true
 }

@@ -66,52 +66,70 @@ func SpeedTrend(days []Day, recentFrom time.Time) Trend {
 // Trend judges whether a model has become slower. The days are in order, and those
 // from recentFrom on are the recent ones.
 func (m *Metric) Trend(days []Day, recentFrom time.Time) Trend {
-	const (
-		// The search for the day on which a slowdown began tries dozens of days, for several
-		// models and metrics. One of them would often pass a 95% test by chance, so the
-		// margin is widened to about 3.5 standard errors.
-		searchPenalty = 1.75
-
-		suddenSlowdown = 1.3  // from this, a slowdown that fails only the stricter test is worth a warning
-		slightSlowdown = 1.15 // from this, so is a slowdown of the recent days as a whole
-		largeSlowdown  = 1.5  // "not slower" promises that the slowdown is less than this
-	)
 	s := m.seriesOf(days)
 	firstRecent := slices.IndexFunc(s, func(day dayLevel) bool { return !day.date.Before(recentFrom) })
 	usedRecently := firstRecent >= 0 && len(s)-firstRecent >= FewestDays
 	if !usedRecently || len(s) < 2*FewestDays {
 		return Trend{}
 	}
-
-	start := s.likeliestSlowdown()
-	trend, ok := m.compareAt(s, start)
-	if ok {
-		slowdown := trend.Slowdown()
-		isCertain := math.Log(slowdown.Value) > searchPenalty*slowdown.Margin
-		isOver := s.hasRecovered(start)
-		switch {
-		case isCertain && isOver:
-			return trend.with(Recovered)
-		case isCertain:
-			return trend.with(Slower)
-		case slowdown.Low() > 1 && slowdown.Value >= suddenSlowdown && !isOver:
-			return trend.with(MaybeSlower)
+	trend := m.searchForSlowdown(s)
+	// An earlier slow period would hide a new one, so the last weeks are also searched alone.
+	if len(s) > 2*RecentDays {
+		inLastWeeks := m.searchForSlowdown(s[len(s)-2*RecentDays:])
+		if inLastWeeks.Outcome > trend.Outcome {
+			trend = inLastWeeks
 		}
 	}
-
+	if trend.Outcome != Unknown {
+		return trend
+	}
 	// A short history has no weeks before its recent days, and is cut in half instead.
 	if firstRecent < FewestDays {
 		firstRecent = len(s) / 2
 	}
-	trend, ok = m.compareAt(s, firstRecent)
-	if !ok {
-		return Trend{}
+	return m.judgeRecentDays(s, firstRecent)
+}
+
+// searchForSlowdown looks for the day on which a slowdown began. Its outcome is Unknown if it finds none.
+func (m *Metric) searchForSlowdown(s series) Trend {
+	// A slowdown of this size is worth a warning even if it fails the test of isBeyondSearch.
+	const worthWarning = 1.3
+
+	lasting, hasLasting := m.compareAt(s, s.likeliestSlowdown(func(start int) bool { return !s.hasRecovered(start) }))
+	if hasLasting && isBeyondSearch(lasting.Slowdown()) {
+		return lasting.with(Slower)
 	}
-	slowdown := trend.Slowdown()
+	if hasLasting && isAtLeast(lasting.Slowdown(), worthWarning) {
+		return lasting.with(MaybeSlower)
+	}
+	ended, hasEnded := m.compareAt(s, s.likeliestSlowdown(s.hasRecovered))
+	if hasEnded && isBeyondSearch(ended.Slowdown()) {
+		return ended.with(Recovered)
+	}
+	return Trend{}
+}
+
+// isBeyondSearch reports whether a slowdown is more than a search could find in noise.
+// The search tries dozens of days, for several models and metrics, and one of them
+// would often pass a 95% test by chance. So this asks for about 3.5 standard errors.
+func isBeyondSearch(slowdown Estimate) bool { return math.Log(slowdown.Value) > 1.75*slowdown.Margin }
+
+// isAtLeast reports whether a slowdown passes the 95% test and has the given size.
+func isAtLeast(slowdown Estimate, size float64) bool {
+	return slowdown.ClearlyAbove(Estimate{Value: 1}) && slowdown.Value >= size
+}
+
+// judgeRecentDays says that a model is not slower only if a large slowdown would have shown.
+func (m *Metric) judgeRecentDays(s series, firstRecent int) Trend {
+	const (
+		slightSlowdown = 1.15
+		largeSlowdown  = 1.5
+	)
+	trend, ok := m.compareAt(s, firstRecent)
 	switch {
-	case slowdown.Low() > 1 && slowdown.Value >= slightSlowdown:
+	case ok && isAtLeast(trend.Slowdown(), slightSlowdown):
 		return trend.with(MaybeSlower)
-	case slowdown.High() < largeSlowdown:
+	case ok && trend.Slowdown().High() < largeSlowdown:
 		return trend.with(NotSlower)
 	}
 	return Trend{}
@@ -131,46 +149,11 @@ func (m *Metric) compareAt(s series, start int) (Trend, bool) {
 	if !hasBefore || !hasAfter {
 		return Trend{}, false
 	}
-	return Trend{Metric: m, Since: later[0].date, Before: earlier.allowForDays(before), After: later.allowForDays(after)}, true
-}
-
-// likeliestSlowdown returns the day at which a step up in slowness best explains the series.
-func (s series) likeliestSlowdown() int {
-	best, bestScore := 0, math.Inf(-1)
-	for start := FewestDays; start <= len(s)-FewestDays; start++ {
-		before, weightBefore := s[:start].meanLevel()
-		after, weightAfter := s[start:].meanLevel()
-		score := (after - before) / math.Sqrt(1/weightBefore+1/weightAfter)
-		if score > bestScore {
-			best, bestScore = start, score
-		}
-	}
-	return best
-}
-
-// hasRecovered reports whether the series ends in some days that are nearer to
-// the level before start than to the level since then.
-func (s series) hasRecovered(start int) bool {
-	before, _ := s[:start].meanLevel()
-	after, _ := s[start:].meanLevel()
-	halfway := (before + after) / 2
-	for from := start + 1; from <= len(s)-FewestDays; from++ {
-		latest, _ := s[from:].meanLevel()
-		if latest < halfway {
-			return true
-		}
-	}
-	return false
-}
-
-// meanLevel weights each day by the inverse of its variance. A day of one response
-// counts for little, and a day of a thousand for not much more than one of thirty.
-func (s series) meanLevel() (mean, totalWeight float64) {
-	var sum float64
-	for _, day := range s {
-		weight := 1 / (dayVariation*dayVariation + ResponseVariation*ResponseVariation/day.count)
-		sum += weight * day.level
-		totalWeight += weight
-	}
-	return sum / totalWeight, totalWeight
+	dayMargin := observedDayMargin(earlier, later)
+	return Trend{
+		Metric: m,
+		Since:  later[0].date,
+		Before: earlier.allowForDays(before, dayMargin),
+		After:  later.allowForDays(after, dayMargin),
+	}, true
 }
