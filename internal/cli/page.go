@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -13,8 +14,8 @@ import (
 )
 
 // page writes the page to a pipe or a file. For a person at a terminal, it saves and opens it.
-func (a *asker) page(q summary.Query) error {
-	request := page.Request{Query: q, Now: a.Now, OneDirectory: a.sessionDir != ""}
+func (a *asker) page(q summary.Query, f reportFlags) error {
+	request := page.Request{Query: q, Now: a.Now, Rolling: isLength(cmp.Or(f.since, f.on)), OneDirectory: a.sessionDir != ""}
 	var p *page.Page
 	err := a.ask(func(v *history.View) (err error) {
 		p, err = page.Of(v, request)

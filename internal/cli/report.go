@@ -71,7 +71,7 @@ func (a *asker) report(q summary.Query, f reportFlags) error {
 		return usageErrorf("choose one of --json, --csv and --html")
 	}
 	if f.html {
-		return a.page(q)
+		return a.page(q, f)
 	}
 	var s *summary.Summary
 	err := a.ask(func(v *history.View) (err error) {
