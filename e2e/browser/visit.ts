@@ -28,6 +28,13 @@ function layoutFaults() {
   return found;
 }
 
+/** Returns the titles of the figures whose table is wider than they are. */
+function tablesTooWide() {
+  return [...document.querySelectorAll("figure")]
+    .filter((figure) => [...figure.querySelectorAll("table")].some((t) => t.offsetWidth > figure.offsetWidth + 1))
+    .map((figure) => figure.querySelector("figcaption")?.textContent);
+}
+
 /** Returns each figure on the page, under "table/row/column". */
 function figures() {
   const all: Record<string, number> = {};
@@ -54,6 +61,10 @@ page.on("request", (request) => request.url() === url || faults.push(`request: $
 await page.goto(url);
 await page.evaluate(axe.source);
 
+const setNumbersOpen = (open: boolean) =>
+  page.$$eval("details", (all, open) => all.map((details) => details.toggleAttribute("open", open)), open);
+if ((await page.locator("details[open]").count()) > 0) faults.push("the numbers are open beside their chart");
+
 for (const [width, colorScheme] of [
   [1200, "light"],
   [1200, "dark"],
@@ -64,27 +75,50 @@ for (const [width, colorScheme] of [
   await page.emulateMedia({ colorScheme });
   await page.evaluate(() => new Promise(requestAnimationFrame));
   if (screenshots) await page.screenshot({ path: `${screenshots}-${width}-${colorScheme}.png`, fullPage: true });
-  const unfold = (open: boolean) =>
-    page.$$eval("details", (all, open) => all.map((d) => d.toggleAttribute("open", open)), open);
-  await unfold(true);
+  await setNumbersOpen(true);
   const { violations } = await page.evaluate<axe.AxeResults>(
     `axe.run({ resultTypes: ["violations"], preload: false })`,
   );
   const serious = violations.filter((v) => v.impact === "serious" || v.impact === "critical");
   const found = [...(await page.evaluate(layoutFaults)), ...serious.map((v) => `${v.help}: ${v.nodes[0].html}`)];
   faults.push(...found.map((fault) => `at ${width} px: ${fault}`));
-  await unfold(false);
+  await setNumbersOpen(false);
 }
 
+// The window still has a phone's width, at which a tip is the likeliest to leave it.
 for (const chart of await page.locator(".chart").all()) {
   await chart.scrollIntoViewIfNeeded();
-  const box = await chart.locator('[aria-label="dot"] circle, [aria-label="rect"] rect').last().boundingBox();
-  if (box) await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
-  const tip = chart.locator('[aria-label="tip"] text');
-  tips.push((await tip.textContent({ timeout: 5000 }))?.replaceAll("\u200b", " ") ?? "");
+  const marks = chart.locator('[aria-label="dot"], [aria-label="rect"]').first().locator("circle, rect");
+  for (const mark of [marks.first(), marks.last()]) {
+    const box = await mark.boundingBox();
+    if (box) await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
+    const tip = chart.locator(".tip");
+    await tip.waitFor({ timeout: 5000 });
+    tips.push((await tip.textContent()) ?? "");
+    const isOnScreen = await tip.evaluate((element) => {
+      const { left, right } = element.getBoundingClientRect();
+      return left >= 0 && right <= innerWidth && element.scrollWidth <= element.clientWidth;
+    });
+    if (!isOnScreen) faults.push(`a tip leaves the screen: ${tips.at(-1)}`);
+  }
+}
+await page.mouse.move(0, 0);
+const text = await page.locator("main").innerText();
+
+const widthOfA4 = 680; // in pixels, without the margins
+await page.setViewportSize({ width: widthOfA4, height: 900 });
+await page.emulateMedia({ media: "print" });
+await setNumbersOpen(true);
+faults.push(...(await page.evaluate(tablesTooWide)).map((title) => `in print: the table of ${title} is too wide`));
+if (screenshots) await page.pdf({ path: `${screenshots}.pdf`, format: "A4" });
+
+const withoutScripts = await browser.newPage({ javaScriptEnabled: false });
+await withoutScripts.goto(url);
+for (const figure of await withoutScripts.locator("figure:has(.chart)").all()) {
+  const showsNumbers = await figure.locator("table").isVisible();
+  const showsEmptyChart = await figure.locator(".drawing").isVisible();
+  if (!showsNumbers || showsEmptyChart) faults.push("without scripts: the numbers are not in a chart's place");
 }
 
-if (screenshots) await page.pdf({ path: `${screenshots}.pdf`, format: "A4" });
-const text = await page.locator("main").innerText();
 console.log(JSON.stringify({ faults, tips, text, figures: await page.evaluate(figures) }));
 await browser.close();

@@ -4,7 +4,7 @@
  * @typedef {{ slot: number, text: string }} Tick
  * @typedef {{ title?: string, format?: string, log?: boolean, slots?: number, ticks?: Tick[] }} Axis
  * @typedef {{ x: number, y: number, low?: number, high?: number, colour: string, estimated?: boolean, label?: string }} Mark
- * @typedef {{ x: number, y: number, lines: string[] }} Tip
+ * @typedef {{ x: number, y: number, lines: string[], colour?: string }} Tip
  * @typedef {{ kind: "scatter" | "columns" | "lines", x: Axis, y: Axis, marks: Mark[], tips: Tip[] }} Chart
  * @typedef {{ left: number, right: number, top: number, bottom: number }} Box
  * @typedef {import("@observablehq/plot").PlotOptions} Options
@@ -90,7 +90,8 @@ function showTip(svg, box) {
   const tip = svg.value;
   box.hidden = !tip;
   if (!tip) return;
-  box.textContent = tip.lines.join("\n");
+  const name = tip.colour && box.closest(".drawing")?.querySelector(`.legend .${tip.colour}`)?.textContent;
+  box.textContent = [name, ...tip.lines].filter(Boolean).join("\n");
   const gap = 12;
   const x = svg.scale("x")?.apply(tip.x);
   const y = svg.scale("y")?.apply(tip.y);

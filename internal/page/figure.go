@@ -57,11 +57,16 @@ type tip struct {
 	X     float32  `json:"x"`
 	Y     float32  `json:"y"`
 	Lines []string `json:"lines"`
+	// If Colour is set, the tip begins with that colour's name in the legend.
+	// A long name in each of a thousand tips would take the page over 1 MB.
+	Colour string `json:"colour,omitempty"`
 }
 
-func (c *chart) addPoint(m mark, tipLines ...string) {
+// addPoint adds a mark, and a tip at its place.
+func (c *chart) addPoint(m mark, t tip) {
+	t.X, t.Y = m.X, m.Y
 	c.Marks = append(c.Marks, m)
-	c.Tips = append(c.Tips, tip{X: m.X, Y: m.Y, Lines: tipLines})
+	c.Tips = append(c.Tips, t)
 }
 
 func (c *chart) hasEstimates() bool {

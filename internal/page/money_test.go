@@ -32,7 +32,7 @@ func TestWhereTheMoneyWent(t *testing.T) {
 	byDay := p.figure("Cost by day")
 	expectTable(t, byDay.Numbers, "Day | Total | small | large | others", "2026-11-28 | $60.00 |  | $60.00 |", "2026-11-30 | $40.00 | $30.00 |  | $10.00")
 	expect(t, marksOf(byDay.Chart), "model2:0,60 model1:2,30 others:2,10")
-	expect(t, fmt.Sprint(byDay.Chart.Tips[1]), "{2 40 [2026-11-30: $40.00 small: $30.00 others: $10.00]}")
+	expect(t, fmt.Sprint(byDay.Chart.Tips[1]), "{2 40 [2026-11-30: $40.00 small: $30.00 others: $10.00] }")
 	expect(t, legendOf(byDay.Chart), "small large others")
 	expect(t, byDay.Note, "")
 }

@@ -112,7 +112,8 @@ func (d *data) lineChart(q quantity, scale timeScale) figure {
 			slot, when := scale.slotOf(r), scale.nameOf(r)
 			figure, estimated := q.figureOf(r)
 			point := mark{X: float32(slot), Y: float32(figure.Value), Colour: l.model.Colour, Estimated: estimated}
-			c.addPoint(point, l.model.Name, when, sentences(figure.Text, figure.Detail, q.unit), plural(r.Responses, "response"))
+			tipLines := []string{when, sentences(figure.Text, figure.Detail, q.unit), plural(r.Responses, "response")}
+			c.addPoint(point, tip{Colour: l.model.Colour, Lines: tipLines})
 
 			if numbersBySlot[slot].Cells == nil {
 				numbersBySlot[slot] = row{label: label{Name: when}, Cells: make([]cell, len(lines))}

@@ -138,7 +138,7 @@ func TestTrendTable(t *testing.T) {
 		"Model | Before | After | Slower?",
 		"a TPS, before and from 2026-11-17 | 100.0 ±8% | 50.0 ±8% | yes",
 		"b TPS, before and from 2026-11-28 | ≈100 ±6% | ≈74 ±17% | perhaps",
-		"c TPS, before and from 2026-11-11 | ≈100 ±10% | ≈25 ±21% | no longer",
+		"c TPS, before and from 2026-11-11 | ≈100 ±25% | ≈25 ±17% | no longer",
 		"a TTFT, before and from 2026-11-17 | 2.0s ±8% | 2.0s ±8% | no")
 }
 
@@ -163,7 +163,7 @@ func TestSpeedCharts(t *testing.T) {
 	expect(t, marksOf(byDay.Chart), "model1:0,100 model1:1,100 model1:2,100 model2:1,50 model2:3,70 model2:5,80")
 	expect(t, legendOf(byDay.Chart), "b a")
 	expect(t, byDay.Chart.Marks[0].Estimated && !byDay.Chart.Marks[3].Estimated, true)
-	expect(t, fmt.Sprint(byDay.Chart.Tips[3].Lines), "[a 2026-11-26 50.0 ±18% tokens a second 5 responses]")
+	expect(t, fmt.Sprint(byDay.Chart.Tips[3]), "{1 50 [2026-11-26 50.0 ±18% tokens a second 5 responses] model2}")
 
 	expect(t, marksOf(p.figure("TTFT by day").Chart), "model2:1,1 model2:3,1.4 model2:5,1.6")
 	byHour := p.figure("TTFT by hour of day")

@@ -44,8 +44,9 @@ func scatterChart(drawn models) *chart {
 			X: float32(cost.Value), Y: float32(m.Speed.PerSecond), Low: float32(m.Speed.Low), High: float32(m.Speed.High),
 			Colour: m.Colour, Estimated: m.Speed.Estimated, Label: m.Name,
 		}
-		c.addPoint(point, m.Name, report.RateWithInterval(m.Speed)+" tokens a second",
-			cost.Text+" per million output tokens", plural(m.Responses, "response"))
+		c.addPoint(point, tip{Lines: []string{
+			m.Name, report.RateWithInterval(m.Speed) + " tokens a second", cost.Text + " per million output tokens", plural(m.Responses, "response"),
+		}})
 	}
 	if highest > widestEvenRatio*lowest {
 		c.X.Log = true

@@ -145,7 +145,7 @@ func TestSpeedAgainstCost(t *testing.T) {
 	expect(t, marksOf(f.Chart), "model2:20,200 model3:10,60 model1:190,50")
 	cheap := f.Chart.Marks[1]
 	expect(t, fmt.Sprintf("%s %.0f %.0f %v %v", cheap.Label, cheap.Low, cheap.High, cheap.Estimated, f.Chart.Marks[0].Estimated), "cheap 54 66 true false")
-	expect(t, fmt.Sprint(f.Chart.Tips[1]), "{10 60 [cheap ≈60 ±10% tokens a second $10.00 per million output tokens 10 responses]}")
+	expect(t, fmt.Sprint(f.Chart.Tips[1]), "{10 60 [cheap ≈60 ±10% tokens a second $10.00 per million output tokens 10 responses] }")
 	expect(t, strings.HasSuffix(f.Note, " Not drawn, because the speed or a price is missing: local and untimed."), true)
 	expect(t, len(f.Numbers.Rows), 3)
 	expect(t, f.Chart.X.Log, false)
