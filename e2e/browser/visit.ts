@@ -107,8 +107,8 @@ const text = await page.locator("main").innerText();
 
 const widthOfA4 = 680; // in pixels, without the margins
 await page.setViewportSize({ width: widthOfA4, height: 900 });
-await page.emulateMedia({ media: "print" });
 await setNumbersOpen(true);
+await page.emulateMedia({ media: "print" });
 faults.push(...(await page.evaluate(tablesTooWide)).map((title) => `in print: the table of ${title} is too wide`));
 if (screenshots) await page.pdf({ path: `${screenshots}.pdf`, format: "A4" });
 

@@ -29,7 +29,12 @@ func shareCell(part, whole float64) cell {
 func timeCell(d time.Duration) cell { return cell{Text: format.Length(d), Value: d.Seconds()} }
 
 func failuresCell(failed, all int64) cell {
-	return cell{Text: withSeparators(format.Failures(failed, all)), Value: float64(failed)}
+	if failed == 0 {
+		return cell{}
+	}
+	c := countCell(failed)
+	c.Detail = "(" + format.Percent(float64(failed), float64(all)) + ")"
+	return c
 }
 
 func speedCell(speed *summary.Speed) cell {

@@ -6,10 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"pi-metrics/internal/format"
-	"pi-metrics/internal/report"
 	"pi-metrics/internal/stats"
-	"pi-metrics/internal/summary"
 )
 
 // A modelTrend is the trend of one model's speed, or of its time to the first token.
@@ -82,8 +79,8 @@ func slowerAnswer(recent models, trends []modelTrend) string {
 	case worst == stats.MaybeSlower:
 		return sentences("There is too little to tell yet.", describeWorst(trends), "That could be chance. A few more days of use would show it.")
 	case len(withSpeedTrend) == 0:
-		return fmt.Sprintf("There is too little to tell. It would help to use one model on more days: it takes at least %d recent days and %[1]d earlier ones, with a few dozen responses in each period.",
-			stats.FewestDays)
+		return fmt.Sprintf("There is too little to tell. More use of one model would help: it needs at least %d days of use, %d of them in the last %d days.",
+			2*stats.FewestDays, stats.FewestDays, stats.RecentDays)
 	}
 
 	text := "No. The latest days show no clear slowdown for " + withSpeedTrend.names() + "."
@@ -118,34 +115,4 @@ func (t modelTrend) describe() string {
 		return fmt.Sprintf("Since %s, %s has taken %s to the first token, up from %s.", since, t.model.Name, after, before)
 	}
 	return fmt.Sprintf("Since %s, %s has written %s tokens a second, down from %s.", since, t.model.Name, after, before)
-}
-
-func (t modelTrend) cellOf(e stats.Estimate) cell {
-	if t.Metric == stats.TTFT {
-		return cell{Text: format.Seconds(&e.Value), Detail: report.Interval(e.Value, e.Low(), e.High()), Value: e.Value}
-	}
-	return speedCell(&summary.Speed{PerSecond: e.Value, Low: e.Low(), High: e.High(), Estimated: t.Metric == stats.EstimatedSpeed})
-}
-
-var outcomeWords = map[stats.Outcome]string{
-	stats.Slower:      "yes",
-	stats.MaybeSlower: "perhaps",
-	stats.Recovered:   "no longer",
-	stats.NotSlower:   "no",
-}
-
-func trendTable(trends []modelTrend) figure {
-	t := table{Headings: []string{"Model", "Before", "After", "Slower?"}}
-	for _, trend := range trends {
-		metric := "TPS"
-		if trend.Metric == stats.TTFT {
-			metric = "TTFT"
-		}
-		l := trend.model.label
-		l.Detail = metric + ", before and from " + trend.Since.Format(time.DateOnly)
-		t.add(l, trend.cellOf(trend.Before), trend.cellOf(trend.After), cell{Text: outcomeWords[trend.Outcome]})
-	}
-	note := fmt.Sprintf("This looks at the last %d weeks, even if the page’s period is shorter. Here ± also allows for a model’s variation from day to day.",
-		stats.TrendDays/7)
-	return figure{Title: "Recent days against earlier ones", Wide: true, Table: t, Note: note}
 }

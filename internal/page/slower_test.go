@@ -37,8 +37,7 @@ func TestHasItBecomeSlower(t *testing.T) {
 	}
 	watched := func(tps, ttft float64) use { return use{model: "a", responses: 20, tps: tps, ttft: ttft} }
 	unwatched := func(tps float64) use { return use{model: "a", responses: 20, tps: tps} }
-	const tooFewDays = "There is too little to tell. It would help to use one model on more days: " +
-		"it takes at least 3 recent days and 3 earlier ones, with a few dozen responses in each period."
+	const tooFewDays = "There is too little to tell. More use of one model would help: it needs at least 6 days of use, 3 of them in the last 14 days."
 
 	for name, c := range map[string]struct {
 		history []tally.Tally
@@ -135,11 +134,27 @@ func TestTrendTable(t *testing.T) {
 		slowing("b", 30, 3, 74),
 		use{model: "c", responses: 20, tps: 100}.daily(29, 20), use{model: "c", responses: 20, tps: 25}.daily(19, 3), use{model: "c", responses: 20, tps: 100}.daily(2, 0))
 	expectTable(t, p.figure("Recent days against earlier ones").Table,
-		"Model | Before | After | Slower?",
-		"a TPS, before and from 2026-11-17 | 100.0 ±8% | 50.0 ±8% | yes",
-		"b TPS, before and from 2026-11-28 | ≈100 ±6% | ≈74 ±17% | perhaps",
-		"c TPS, before and from 2026-11-11 | ≈100 ±25% | ≈25 ±17% | no longer",
-		"a TTFT, before and from 2026-11-17 | 2.0s ±8% | 2.0s ±8% | no")
+		"Model | Before | Since then | Slower?",
+		"a TPS since 2026-11-17 | 100.0 ±8% | 50.0 ±8% | yes",
+		"b TPS since 2026-11-28 | ≈100 ±6% | ≈74 ±17% | perhaps",
+		"c TPS since 2026-11-11 | ≈100 ±23% | ≈25 ±16% | no longer",
+		"a TTFT since 2026-11-17 | 2.0s ±8% | 2.0s ±8% | no")
+}
+
+func TestLongTrendTableKeepsEverySlowdown(t *testing.T) {
+	for slowModels, want := range map[int]int{1: 8, 9: 9} {
+		var history []tally.Tally
+		for i := range 11 {
+			tps := 100.0
+			if i < slowModels {
+				tps = 25
+			}
+			history = append(history, slowing(fmt.Sprint("m", i), 8, 4, tps)...)
+		}
+		f := pageOf(t, history).figure("Recent days against earlier ones")
+		expect(t, len(f.Table.Rows), want)
+		expect(t, len(f.Numbers.Rows), 11)
+	}
 }
 
 func TestSpeedCharts(t *testing.T) {

@@ -97,10 +97,9 @@ func observedDayMargin(periods ...series) float64 {
 		}
 		degreesOfFreedom += float64(len(s) - 1)
 	}
-	if degreesOfFreedom == 0 {
-		return 0
-	}
-	return marginOf(math.Sqrt(squares/degreesOfFreedom), degreesOfFreedom+priorWeight)
+	// Two days may differ greatly by chance, so the usual variation counts for a few days too.
+	variance := (squares + priorWeight*dayVariation*dayVariation) / (degreesOfFreedom + priorWeight)
+	return 2 * math.Sqrt(variance)
 }
 
 // allowForDays widens an estimate from the series' responses, so that it holds for

@@ -7,7 +7,7 @@ import "math"
 const ResponseVariation = 0.25
 
 // priorWeight is how many observations an assumed variation counts for, beside the
-// observed one. Two or three observations may well agree by chance.
+// observed one. Two or three observations say little about a variation.
 const priorWeight = 3
 
 // A MeasuredSum adds up the responses whose speed was measured. The zero value is empty.
