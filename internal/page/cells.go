@@ -59,16 +59,27 @@ func (d *data) costCell(r *summary.Row) cell {
 	return cell{Text: withSeparators(report.Cost(r, d.total.Cost)), Value: r.Cost}
 }
 
+// costInWords gives a row's cost for a sentence, in which the mark is spelled out.
+func (d *data) costInWords(r *summary.Row) string {
+	return strings.Replace(d.costCell(r).Text, "≥", "at least ", 1)
+}
+
 // dollarsCell gives an amount that is not a row's whole cost.
 func (d *data) dollarsCell(dollars float64) cell {
 	return cell{Text: withSeparators(format.Money(dollars, d.total.Cost)), Value: dollars}
 }
 
-// scaledCost returns a row whose cost is r's times a factor, and lacks the same prices.
-func scaledCost(r *summary.Row, factor float64) *summary.Row {
-	scaled := &summary.Row{Sums: r.Sums}
-	scaled.Cost *= factor
-	return scaled
+// report.Cost picks its decimals by the size of a total. These totals ask for two or for four.
+const (
+	withTwoDecimals  = 10
+	withFourDecimals = 0
+)
+
+// unitCostCell gives a row's cost for some unit, such as a response, marked as its whole cost is.
+func unitCostCell(r *summary.Row, dollars, decimals float64) cell {
+	unit := summary.Row{Sums: r.Sums}
+	unit.Cost = dollars
+	return cell{Text: withSeparators(report.Cost(&unit, decimals)), Value: dollars}
 }
 
 // lacksPrices reports whether so many of a row's tokens had no price that its cost

@@ -20,7 +20,8 @@ type data struct {
 	models                    models
 	projectNames              uniqueNames
 	calendar                  calendar
-	byDate, byHour            []*summary.Row  // each also by model
+	byDate, byHour            []*summary.Row // each also by model
+	byContext                 []*summary.Row
 	previous                  *previousPeriod // nil if the period has no start
 }
 
@@ -36,7 +37,7 @@ func read(history summary.History, request Request) (*data, error) {
 
 	// This needs a pass of its own, because the first pass tells how long the period is.
 	d.calendar = calendarOf(d.total.First, d.total.Last)
-	err = d.readModels(history)
+	err = d.readBreakdowns(history)
 	if err != nil {
 		return nil, err
 	}
@@ -62,10 +63,11 @@ func (d *data) readRankings(history summary.History) error {
 	return nil
 }
 
-func (d *data) readModels(history summary.History) error {
+func (d *data) readBreakdowns(history summary.History) error {
 	q := d.Query
 	q.By = grouping{summary.Model}
-	summaries, err := summary.OfEach(history, q, grouping{d.calendar.step, summary.Model}, grouping{summary.Hour, summary.Model})
+	summaries, err := summary.OfEach(history, q,
+		grouping{d.calendar.step, summary.Model}, grouping{summary.Hour, summary.Model}, grouping{summary.Context})
 	if err != nil {
 		return err
 	}
@@ -73,6 +75,7 @@ func (d *data) readModels(history summary.History) error {
 	d.models = modelsOf(summaries[0])
 	d.byDate = slices.DeleteFunc(summaries[1].Rows, hasNoDate)
 	d.byHour = slices.DeleteFunc(summaries[2].Rows, hasNoDate)
+	d.byContext = summaries[3].Rows
 	return nil
 }
 

@@ -44,7 +44,6 @@ func (u use) tally() tally.Tally {
 	if hasProvider {
 		t.Provider, t.Model = provider, name
 	}
-	t.Runs = 1
 	t.Responses, t.Cost = int64(max(u.responses, 1)), u.cost
 	for i := range t.Responses {
 		sample := tally.Sample{Output: 1000 - 100*(i%10)}

@@ -35,7 +35,7 @@ func TestHTML(t *testing.T) {
 
 	t.Run("holds each part", func(t *testing.T) {
 		for _, part := range []string{
-			`<p class="scope">2026-11-28 to 2026-11-29 · project shop</p><p class="answer">4 runs cost $12.00`,
+			`<p class="scope">2026-11-28 to 2026-11-29 · project shop</p><p class="answer">2 runs cost $12.00`,
 			`<dl class="totals"><div><dt>Cost</dt><dd class="value" data-value="12">$12.00</dd><dd>in US dollars</dd><dd class="before" data-value="10"><b>▲ 20% </b>$10.00 before</dd>`,
 			`<p class="note">The period before is`,
 			`<div class="figures"><figure class="wide"><figcaption>Speed against cost</figcaption><div class="drawing" hidden><ul class="legend"><li class="estimate">`,

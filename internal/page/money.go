@@ -15,8 +15,8 @@ func (d *data) whereMoney() section {
 	if d.total.Cost == 0 {
 		return s
 	}
-	s.Answer = sentences(d.modelCostAnswer(), d.singleDateAnswer(), d.kindAnswer(), d.cacheMissAnswer())
-	s.Figures = nonEmpty(d.costOverTime(), d.costByModel(), d.costByKind(), d.includedCosts(), d.costByProject(), d.costBySession())
+	s.Answer = sentences(d.modelCostAnswer(), d.singleDateAnswer(), d.kindAnswer(), d.largePromptsAnswer(), d.cacheMissAnswer())
+	s.Figures = nonEmpty(d.costOverTime(), d.costByModel(), d.costByContext(), d.costByKind(), d.includedCosts(), d.costByProject(), d.costBySession())
 	return s
 }
 
@@ -33,7 +33,7 @@ func (d *data) modelCostAnswer() string {
 		return "It went to tools and summaries that name no model."
 	}
 	top := paid[0]
-	return fmt.Sprintf("%s went to %s, which is %s of the cost.", d.costCell(top.Row).Text, top.Name, format.Percent(top.Cost, d.total.Cost))
+	return fmt.Sprintf("The most went to %s: %s, which is %s of the cost.", top.Name, d.costInWords(top.Row), format.Percent(top.Cost, d.total.Cost))
 }
 
 // singleDateAnswer names the day, week or month if only one cost anything, because there is then no chart.

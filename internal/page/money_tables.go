@@ -41,7 +41,7 @@ func (d *data) costByModel() figure {
 	}
 	unpriced := d.models.where(func(m *model) bool { return m.UnpricedTokens > 0 })
 	if len(unpriced) > 0 {
-		f.Note = "The costs are incomplete, because some or all tokens of " + unpriced.names() + " had no price."
+		f.Note = "Some or all tokens of " + unpriced.names() + " had no price. A cost that lacks such tokens is marked with ≥."
 	}
 	return f
 }

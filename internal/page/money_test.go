@@ -21,7 +21,7 @@ func TestWhereTheMoneyWent(t *testing.T) {
 		}),
 		changed(use{model: "small", responses: 50, cost: 30}, func(t *tally.Tally) { t.Role = tally.Delegated }),
 		changed(use{model: "|", cost: 10}, func(t *tally.Tally) { t.Role = tally.Summaries }))
-	expect(t, p.answer("money"), "$60.00 went to large, which is 60% of the cost. The kind of token that cost the most was cache reads, at 30%. Cache misses cost $4.00.")
+	expect(t, p.answer("money"), "The most went to large: $60.00, which is 60% of the cost. The kind of token that cost the most was cache reads, at 30%. Cache misses cost $4.00.")
 	expectTable(t, p.figure("By model").Table, "Model | Cost | Share", "large acme | $60.00 [60] | 60%", "small acme | $30.00 [30] | 30%", "others | $10.00 [10] | 10%")
 	expect(t, p.figure("By model").Note, "")
 	expectTable(t, p.figure("By kind of token").Table, "Kind | Cost | Share",
@@ -39,8 +39,8 @@ func TestWhereTheMoneyWent(t *testing.T) {
 
 func TestMoneyWithLittleToShow(t *testing.T) {
 	p := pageOf(t, spent("a", "2026-11-03", 12), spent("local", "2026-11-04", 0))
-	expect(t, p.answer("money"), "$12.00 went to a, which is 100% of the cost. All of it was spent on 2026-11-03.")
-	expect(t, p.figure("By model").Note, "The costs are incomplete, because some or all tokens of local had no price.")
+	expect(t, p.answer("money"), "The most went to a: $12.00, which is 100% of the cost. All of it was spent on 2026-11-03.")
+	expect(t, p.figure("By model").Note, "Some or all tokens of local had no price. A cost that lacks such tokens is marked with ≥.")
 	expect(t, len(p.Sections[1].Figures), 1)
 
 	expect(t, pageOf(t, spent("|", "2026-01-03", 12), spent("local", "2026-11-04", 0)).answer("money"),
@@ -50,10 +50,29 @@ func TestMoneyWithLittleToShow(t *testing.T) {
 
 func TestCostWithNoDate(t *testing.T) {
 	undated := changed(use{model: "a", cost: 5}, func(t *tally.Tally) { t.At = time.Time{} })
-	expect(t, pageOf(t, undated, spent("a", "2026-11-03", 15)).answer("money"), "$20.00 went to a, which is 100% of the cost.")
+	expect(t, pageOf(t, undated, spent("a", "2026-11-03", 15)).answer("money"), "The most went to a: $20.00, which is 100% of the cost.")
 	f := pageOf(t, undated, spent("a", "2026-11-03", 15), spent("a", "2026-11-04", 1), spent("local", "2026-11-04", 0)).figure("Cost by day")
 	expect(t, f.Note, "$5.00 has no date, and is not drawn.")
 	expect(t, legendOf(f.Chart), "a")
+}
+
+func TestCostByContextSize(t *testing.T) {
+	sized := func(prompt int64, responses int, cost float64) []tally.Tally {
+		return changed(use{model: "a", responses: responses, cost: cost}, func(t *tally.Tally) { t.Context = tally.ContextSizeOf(prompt) })
+	}
+	reported := changed(use{model: "a", cost: 10}, func(t *tally.Tally) { t.Responses, t.Role = 0, tally.Delegated })
+	p := pageOf(t, sized(250_000, 10, 50), sized(1000, 20, 40), sized(1000, 9, 0), sized(60_000, 1, 0), reported)
+	expect(t, strings.HasSuffix(p.answer("money"), " Prompts of 200K tokens or more were 25% of the responses and 50% of the cost."), true)
+	expectTable(t, p.figure("By context size").Table, "Prompt tokens | Cost | Per response | Share",
+		"<50K 29 responses | ≥$40.00 [40] | ≥$1.3793 | 40%",
+		"50-100K 1 response | no price |  | 0%",
+		"200-400K 10 responses | $50.00 [50] | $5.0000 | 50%",
+		"(unknown) | $10.00 [10] |  | 10%")
+	expectTable(t, p.figure("By model").Table, "Model | Cost | Share", "a acme | ≥$100.00 [100] | 100%")
+
+	p = pageOf(t, sized(250_000, 1, 1), sized(1000, 20, 40))
+	expect(t, strings.Contains(p.answer("money"), "Prompts"), false)
+	expect(t, p.has("By context size"), true)
 }
 
 func TestCostOfManyModels(t *testing.T) {

@@ -100,9 +100,9 @@ func (d *data) totalsAnswer() string {
 	if sum.Cost == 0 {
 		return text + " used " + tokensCell(sum).Text + " tokens, at no known cost."
 	}
-	text += " cost " + d.costCell(sum).Text
+	text += " cost " + d.costInWords(sum)
 	if d.canCompareCost() && d.previous.total.Cost > 0 {
-		text += ", compared with " + d.costCell(d.previous.total).Text + " in the period before"
+		text += ", compared with " + d.costInWords(d.previous.total) + " in the period before"
 	}
 	return text + "."
 }

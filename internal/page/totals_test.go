@@ -47,7 +47,7 @@ Time 1h00m (that Pi was working) ▼ 50% from 2h00m`)
 	expect(t, strings.Contains(totalsOf(allTime), "from"), false)
 
 	expect(t, pageOf(t, use{model: "a"}.today()).Answer, "1 run used 1K tokens, at no known cost.")
-	betweenRuns := changed(use{model: "a", cost: 1}, func(t *tally.Tally) { t.Run, t.Runs = time.Time{}, 0 })
+	betweenRuns := changed(use{model: "a", cost: 1}, func(t *tally.Tally) { t.Run = time.Time{} })
 	expect(t, pageOf(t, betweenRuns).Answer, "Pi cost $1.0000.")
 }
 
@@ -117,7 +117,7 @@ func TestNoTrendWithoutPricesOrHistory(t *testing.T) {
 	expect(t, p.TotalsNote, before+" The costs are not compared, because 50% of the tokens in this period had no price.")
 	expect(t, p.Totals[0].Before == nil && p.Totals[1].Change == "▲ 100%", true)
 	expect(t, p.Totals[0].Detail, "1K tokens had no price")
-	expect(t, strings.Contains(p.Answer, "before"), false)
+	expect(t, p.Answer, "2 runs cost at least $1.0000.")
 
 	p = compare(spent("local", "2026-11-09", 0), spent("a", "2026-11-11", 1))
 	expect(t, p.TotalsNote, before+" The costs are not compared, because 100% of the tokens in the period before had no price.")

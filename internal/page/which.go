@@ -119,12 +119,8 @@ func (m *model) hasComparableCost() bool { return m.Cost > 0 && m.Output > 0 && 
 
 // costPerMillion is the model's whole cost per million output tokens.
 func (m *model) costPerMillion() cell {
-	// Costs are printed in whole cents when their total is this large.
-	const largeTotal = 10
-
 	if m.Output == 0 {
 		return cell{}
 	}
-	perMillion := scaledCost(m.Row, 1e6/float64(m.Output))
-	return cell{Text: withSeparators(report.Cost(perMillion, largeTotal)), Value: perMillion.Cost}
+	return unitCostCell(m.Row, m.Cost/float64(m.Output)*1e6, withTwoDecimals)
 }
