@@ -8,7 +8,7 @@ import (
 // A Day is one model's responses on one date.
 type Day struct {
 	Date time.Time // the midnight at which it begins
-	Sample
+	Sample[Response]
 }
 
 // dayVariation is how much a model's speed usually differs from one day to the next,

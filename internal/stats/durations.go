@@ -19,8 +19,8 @@ const FewestResponses = 10
 
 // FromDurations estimates one model's tokens per second without a stream. A request
 // lasts a fixed wait plus a time for each token, so the slope of duration against
-// length gives the speed. Every response must have a length and a duration.
-func FromDurations(responses []Response) (Estimate, Shortage) {
+// length gives the speed. Every timing must be known.
+func FromDurations(responses []Timing) (Estimate, Shortage) {
 	// An interval that reaches beyond 1.5 times the figure would mislead more than it tells.
 	widestMargin := math.Log(1.5)
 
@@ -30,12 +30,13 @@ func FromDurations(responses []Response) (Estimate, Shortage) {
 	if !differInLength(responses) {
 		return Estimate{}, TooAlike
 	}
-	fit := fitLine(responses)
+	points := pointsOf(responses)
+	fit := fitLine(points)
 	if fit.perToken <= 0 {
 		return Estimate{}, TooVaried
 	}
 	degreesOfFreedom := float64(len(responses) - 2)
-	margin := marginOf(fit.slopeError(responses)/fit.perToken, degreesOfFreedom)
+	margin := marginOf(fit.slopeError(points)/fit.perToken, degreesOfFreedom)
 	if math.IsNaN(margin) || margin > widestMargin {
 		return Estimate{}, TooVaried
 	}
@@ -51,15 +52,19 @@ const MethodMargin = 0.1
 func WithMethodError(e Estimate) Estimate { return e.widened(MethodMargin) }
 
 // differInLength reports whether there are several short and several long responses.
-func differInLength(responses []Response) bool {
+func differInLength(responses []Timing) bool {
 	const (
 		leastDifference = 100 // tokens; below this, the waits differ by more than the writing does
 		fewestEach      = 3
 	)
 	shortest, longest := math.Inf(1), 0.0
 	for _, r := range responses {
-		shortest = min(shortest, r.Output)
-		longest = max(longest, r.Output)
+		if r.Output < shortest {
+			shortest = r.Output
+		}
+		if r.Output > longest {
+			longest = r.Output
+		}
 	}
 	var short, long int
 	for _, r := range responses {
@@ -69,6 +74,9 @@ func differInLength(responses []Response) bool {
 		if r.Output >= shortest+leastDifference {
 			long++
 		}
+		if short >= fewestEach && long >= fewestEach {
+			return true
+		}
 	}
-	return short >= fewestEach && long >= fewestEach
+	return false
 }

@@ -16,7 +16,7 @@ func drawn(random *rand.Rand, n int, speed float64) []Response {
 		tokens := math.Round(20 + 300*math.Exp(random.NormFloat64()))
 		wait := 2 * math.Exp(random.NormFloat64()/3)
 		writing := tokens / speed * (1 + random.NormFloat64()/8)
-		responses[i] = Response{Output: tokens, Duration: wait + writing, TTFT: wait, MeasuredTokens: tokens, MeasuredTime: writing}
+		responses[i] = Response{Timing: Timing{Output: tokens, Duration: wait + writing}, TTFT: wait, MeasuredTokens: tokens, MeasuredTime: writing}
 		if random.IntN(20) == 0 {
 			responses[i].Duration += 60 * random.Float64()
 		}
@@ -28,7 +28,7 @@ func drawn(random *rand.Rand, n int, speed float64) []Response {
 func exact(lengths ...float64) []Response {
 	var responses []Response
 	for _, tokens := range lengths {
-		responses = append(responses, Response{Output: tokens, Duration: 2 + tokens/100})
+		responses = append(responses, Response{Timing: Timing{Output: tokens, Duration: 2 + tokens/100}})
 	}
 	return responses
 }
@@ -57,11 +57,11 @@ func TestFromDurations(t *testing.T) {
 		"only two short ones":         {exact(10, 10, 900, 900, 900, 900, 900, 900, 900, 900), TooAlike},
 		"longer ones take less time":  {withDurations(ten, func(i int) float64 { return 20 - float64(i) }), TooVaried},
 		"noise hides the slope":       {withDurations(ten, func(i int) float64 { return ten[i].Duration + float64(i%2*20) }), TooVaried},
-		"one stalls overnight":        {slices.Concat(twenty, []Response{{Output: 900, Duration: 30_000}}), NoShortage},
-		"a huge one stalls":           {slices.Concat(twenty, []Response{{Output: 30_000, Duration: 3600}}), NoShortage},
-		"a huge one comes in no time": {slices.Concat(twenty, []Response{{Output: 30_000, Duration: 1}}), NoShortage},
+		"one stalls overnight":        {slices.Concat(twenty, []Response{{Timing: Timing{Output: 900, Duration: 30_000}}}), NoShortage},
+		"a huge one stalls":           {slices.Concat(twenty, []Response{{Timing: Timing{Output: 30_000, Duration: 3600}}}), NoShortage},
+		"a huge one comes in no time": {slices.Concat(twenty, []Response{{Timing: Timing{Output: 30_000, Duration: 1}}}), NoShortage},
 	} {
-		got, shortage := FromDurations(c.responses)
+		got, shortage := FromDurations(timingsOf(c.responses))
 		isRight := shortage != NoShortage || math.Abs(got.Value-100) < 2
 		if shortage != c.want || !isRight {
 			t.Errorf("%s: %+v with shortage %d; want shortage %d", name, got, shortage, c.want)
@@ -100,9 +100,9 @@ func TestIntervalsHoldTheTrueFigureAbout95TimesIn100(t *testing.T) {
 }
 
 func TestSampleKeepsEarlyAndLateResponsesAlike(t *testing.T) {
-	var sample Sample
+	var sample Sample[Timing]
 	for i := range 10_000 {
-		sample.Add(Response{Output: float64(i)}, 200)
+		sample.Add(Timing{Output: float64(i)}, 200)
 	}
 	var early int
 	for _, r := range sample.Responses {
@@ -117,7 +117,7 @@ func TestSampleKeepsEarlyAndLateResponsesAlike(t *testing.T) {
 
 func BenchmarkFromDurations(b *testing.B) {
 	for _, n := range []int{30, 1000} {
-		responses := drawn(rand.New(rand.NewPCG(1, 2)), n, 80)
+		responses := timingsOf(drawn(rand.New(rand.NewPCG(1, 2)), n, 80))
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			for b.Loop() {
 				FromDurations(responses)

@@ -8,71 +8,81 @@ import "math"
 // which needs every pair of them.
 type line struct {
 	wait, perToken float64 // seconds
-	cutoff         float64 // the distance from the line beyond which a response is an outlier
+	cutoff         float64 // the distance from the line beyond which a point is an outlier
 }
 
-// fitLine needs responses of at least two lengths.
-func fitLine(responses []Response) line {
-	const rounds = 8 // after which the slope changes by far less than its error
+// A point is a response that a line is fitted to.
+type point struct {
+	Timing
+	precision float64 // the inverse of how far a response of this length usually lies from the line
+}
 
+func pointsOf(timings []Timing) []point {
+	// In a short response, the variance is that of the wait. From about 200 tokens, the
+	// small delays of writing add up to more. From about 2,000, the model's own changes
+	// of speed come on top, which also keeps one huge response from deciding the slope.
+	const short, long = 200, 2000
+
+	points := make([]point, len(timings))
+	for i, t := range timings {
+		variance := (short + t.Output) * (long + t.Output)
+		points[i] = point{Timing: t, precision: 1 / math.Sqrt(variance)}
+	}
+	return points
+}
+
+// fitLine needs points of at least two lengths.
+func fitLine(points []point) line {
+	const (
+		mostRounds = 10
+		tolerance  = 0.003 // a change in the slope that is far below its error
+	)
 	// The first guess is that a typical response spends half of its time waiting.
-	duration := typical(responses, func(r Response) float64 { return r.Duration })
-	output := typical(responses, func(r Response) float64 { return r.Output })
+	duration := typical(points, func(p point) float64 { return p.Duration })
+	output := typical(points, func(p point) float64 { return p.Output })
 	fit := line{wait: duration / 2, perToken: duration / 2 / output}
-	fit.cutoff = fit.cutoffFor(responses)
-	for range rounds {
-		sums := fit.weightedSums(responses)
-		fit.perToken = sums.covariation() / sums.variation()
-		fit.wait = (sums.y - fit.perToken*sums.x) / sums.weight
-		fit.cutoff = fit.cutoffFor(responses)
+	fit.cutoff = fit.cutoffFor(points)
+
+	for round := range mostRounds {
+		sums := fit.weightedSums(points)
+		slope := sums.covariation() / sums.variation()
+		change := math.Abs(slope/fit.perToken - 1)
+		fit.perToken = slope
+		fit.wait = (sums.y - slope*sums.x) / sums.weight
+		fit.cutoff = fit.cutoffFor(points)
+		// The first round may keep the guessed slope by chance, while the wait is still far off.
+		if round > 0 && change < tolerance {
+			break
+		}
 	}
 	return fit
 }
 
-// typical returns the median of a figure, over enough evenly spaced responses to get it roughly right.
-func typical(responses []Response, figure func(Response) float64) float64 {
-	var buffer [41]float64
-	values := buffer[:min(len(buffer), len(responses))]
+// typical returns the median of a figure, over enough evenly spaced points to get it roughly right.
+func typical(points []point, figure func(point) float64) float64 {
+	var buffer [31]float64
+	values := buffer[:min(len(buffer), len(points))]
 	for i := range values {
-		values[i] = figure(responses[i*len(responses)/len(values)])
+		values[i] = figure(points[i*len(points)/len(values)])
 	}
 	return median(values)
 }
 
 // expected returns the duration that the line predicts. It is always above zero.
-func (l line) expected(r Response) float64 {
-	return max(l.wait, 0) + max(l.perToken, 0)*r.Output
-}
+func (l line) expected(output float64) float64 { return max(l.wait, 0) + max(l.perToken, 0)*output }
 
-func (l line) residual(r Response) float64 { return r.Duration - l.wait - l.perToken*r.Output }
+func (l line) residual(p point) float64 { return p.Duration - l.wait - l.perToken*p.Output }
 
-// scatter is proportional to how far such a response usually lies from the line.
-// Small delays add up, so the variance grows with the duration. In a long response
-// the model's own changes of speed come on top, which also keeps one huge response
-// from deciding the slope alone.
-func (l line) scatter(r Response) float64 {
-	const longResponse = 2000 // tokens
-	return math.Sqrt(l.expected(r) * (1 + r.Output/longResponse))
-}
-
-func (l line) distance(r Response) float64 { return math.Abs(l.residual(r)) / l.scatter(r) }
+func (l line) distance(p point) float64 { return math.Abs(l.residual(p)) * p.precision }
 
 // cutoffFor returns twice the median distance, which is Huber's usual 1.345 standard
-// deviations. It stays above zero even if the responses lie exactly on the line.
-func (l line) cutoffFor(responses []Response) float64 {
-	return max(2*typical(responses, l.distance), 1e-9)
-}
+// deviations. It stays above zero even if the points lie exactly on the line.
+func (l line) cutoffFor(points []point) float64 { return max(2*typical(points, l.distance), 1e-12) }
 
-// weight is that of weighted least squares, lowered for an outlier.
-func (l line) weight(r Response) float64 {
-	scatter := l.scatter(r)
-	limit := l.cutoff * scatter
-	residual := math.Abs(l.residual(r))
-	if residual > limit {
-		return limit / (residual * scatter * scatter)
-	}
-	return 1 / (scatter * scatter)
-}
+// trust is 1 for a point near the line, and falls with the distance of an outlier.
+func (l line) trust(p point) float64 { return min(1, l.cutoff/l.distance(p)) }
+
+func (l line) weight(p point) float64 { return l.trust(p) * p.precision * p.precision }
 
 // sums are the weighted sums of a regression of duration (y) on length (x).
 type sums struct{ weight, x, y, xx, xy float64 }
@@ -80,39 +90,38 @@ type sums struct{ weight, x, y, xx, xy float64 }
 func (s sums) variation() float64   { return s.xx - s.x*s.x/s.weight }
 func (s sums) covariation() float64 { return s.xy - s.x*s.y/s.weight }
 
-func (l line) weightedSums(responses []Response) sums {
-	var s sums
-	for _, r := range responses {
-		weight := l.weight(r)
-		s.weight += weight
-		s.x += weight * r.Output
-		s.y += weight * r.Duration
-		s.xx += weight * r.Output * r.Output
-		s.xy += weight * r.Output * r.Duration
+func (l line) weightedSums(points []point) sums {
+	var total, x, y, xx, xy float64
+	for _, p := range points {
+		weight := l.weight(p)
+		total += weight
+		x += weight * p.Output
+		y += weight * p.Duration
+		xx += weight * p.Output * p.Output
+		xy += weight * p.Output * p.Duration
 	}
-	return s
+	return sums{weight: total, x: x, y: y, xx: xx, xy: xy}
 }
 
 // slopeError returns the standard error of perToken. It is the "HC3" sandwich
-// estimate, which still holds if the scatter is not as the line assumes.
-func (l line) slopeError(responses []Response) float64 {
-	s := l.weightedSums(responses)
+// estimate, which still holds if the points' precisions are wrong.
+func (l line) slopeError(points []point) float64 {
+	s := l.weightedSums(points)
 	meanOutput, variation := s.x/s.weight, s.variation()
-	var squares, inliers, outlierWeights float64
-	for _, r := range responses {
-		weight := l.weight(r)
-		offset := r.Output - meanOutput
+	var squares, totalTrust float64
+	var inliers int
+	for _, p := range points {
+		weight := l.weight(p)
+		offset := p.Output - meanOutput
 		leverage := weight * (1/s.weight + offset*offset/variation)
-		influence := weight * offset * l.residual(r) / (1 - leverage)
+		influence := weight * offset * l.residual(p) / (1 - leverage)
 		squares += influence * influence
 
-		distance := l.distance(r)
-		if distance <= l.cutoff {
+		totalTrust += l.trust(p)
+		if l.distance(p) <= l.cutoff {
 			inliers++
-		} else {
-			outlierWeights += l.cutoff / distance
 		}
 	}
 	// Outliers have weight in the sums, but only the inliers hold the line in place.
-	return math.Sqrt(squares) / variation * (inliers + outlierWeights) / inliers
+	return math.Sqrt(squares) / variation * totalTrust / float64(inliers)
 }

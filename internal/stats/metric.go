@@ -27,14 +27,15 @@ var (
 		higherIsFaster: true,
 	}
 	EstimatedSpeed = &Metric{
-		usable:   Response.HasDuration,
+		usable:   Response.IsKnown,
 		estimate: estimatedSpeed,
 		slowness: func(all []Response) func(Response) float64 {
-			if !differInLength(all) {
+			timings := timingsOf(all)
+			if !differInLength(timings) {
 				return func(r Response) float64 { return r.Duration }
 			}
-			fit := fitLine(all)
-			return func(r Response) float64 { return r.Duration / fit.expected(r) }
+			fit := fitLine(pointsOf(timings))
+			return func(r Response) float64 { return r.Duration / fit.expected(r.Output) }
 		},
 		higherIsFaster: true,
 	}
@@ -59,8 +60,16 @@ func measuredSpeed(responses []Response) (Estimate, bool) {
 }
 
 func estimatedSpeed(responses []Response) (Estimate, bool) {
-	speed, shortage := FromDurations(responses)
+	speed, shortage := FromDurations(timingsOf(responses))
 	return speed, shortage == NoShortage
+}
+
+func timingsOf(responses []Response) []Timing {
+	timings := make([]Timing, len(responses))
+	for i, r := range responses {
+		timings[i] = r.Timing
+	}
+	return timings
 }
 
 // medianTTFT takes its interval from the ranks, which assumes nothing of how waits are distributed.

@@ -5,12 +5,20 @@ import (
 	"slices"
 )
 
+// A Timing is what even a session file tells about a response.
+type Timing struct {
+	Output   float64 // tokens
+	Duration float64 // seconds from the request to the end of the response
+}
+
+// IsKnown reports whether the timing has both a length and a duration.
+func (t Timing) IsKnown() bool { return t.Output > 0 && t.Duration > 0 }
+
 // A Response is the length and the times of one completed response. Times are in
 // seconds, and whatever is unknown is zero.
 type Response struct {
-	Output   float64 // tokens
-	Duration float64 // from the request to the end of the response
-	TTFT     float64
+	Timing
+	TTFT float64
 
 	// The part of a watched stream whose speed could be measured.
 	MeasuredTokens, MeasuredTime float64
@@ -19,13 +27,10 @@ type Response struct {
 // IsMeasured reports whether the response's speed was measured from its stream.
 func (r Response) IsMeasured() bool { return r.MeasuredTokens > 0 && r.MeasuredTime > 0 }
 
-// HasDuration reports whether both the response's length and its duration are known.
-func (r Response) HasDuration() bool { return r.Output > 0 && r.Duration > 0 }
-
 // A Sample is a random choice among any number of responses, which bounds time and
 // memory. The same responses in the same order give the same sample. The zero value is empty.
-type Sample struct {
-	Responses []Response
+type Sample[T Response | Timing] struct {
+	Responses []T
 	Offered   int // how many responses the choice was made from
 
 	random rand.PCG
@@ -33,7 +38,7 @@ type Sample struct {
 
 // Add offers a response to a sample that keeps at most size of them.
 // Every response has the same chance to be kept (reservoir sampling).
-func (s *Sample) Add(r Response, size int) {
+func (s *Sample[T]) Add(r T, size int) {
 	s.Offered++
 	if len(s.Responses) < size {
 		s.Responses = append(s.Responses, r)

@@ -26,8 +26,8 @@ func DailyResponses(h History, q Query) (map[tally.Model][]stats.Day, error) {
 			days = slices.Insert(days, i, stats.Day{Date: date})
 			daysByModel[model] = days
 		}
-		for _, sample := range samples {
-			days[i].Add(responseOf(sample), sampleSize)
+		for j := range samples {
+			days[i].Add(responseOf(&samples[j]), sampleSize)
 		}
 	})
 	return daysByModel, err

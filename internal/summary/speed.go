@@ -24,8 +24,8 @@ type speedSamples struct{ models []*modelSamples }
 type modelSamples struct {
 	model     tally.Model
 	measured  stats.MeasuredSum
-	durations stats.Sample // of the responses that have a length and a duration
-	output    float64      // of all such responses
+	durations stats.Sample[stats.Timing] // of the responses that have a length and a duration
+	output    float64                    // of all such responses
 }
 
 func (s *speedSamples) add(model tally.Model, samples []tally.Sample) {
@@ -41,20 +41,25 @@ func (s *speedSamples) add(model tally.Model, samples []tally.Sample) {
 		s.models = append(s.models, &modelSamples{model: model})
 	}
 	m := s.models[i]
-	for _, sample := range samples {
-		response := responseOf(sample)
-		if response.IsMeasured() {
-			m.measured.Add(response)
+	for i := range samples {
+		sample := &samples[i]
+		if sample.Rate.Basis == speed.Measured {
+			m.measured.Add(responseOf(sample))
 		}
-		if response.HasDuration() {
-			m.durations.Add(response, sampleSize)
-			m.output += response.Output
+		timing := timingOf(sample)
+		if timing.IsKnown() {
+			m.durations.Add(timing, sampleSize)
+			m.output += timing.Output
 		}
 	}
 }
 
-func responseOf(sample tally.Sample) stats.Response {
-	response := stats.Response{Output: float64(sample.Output), Duration: sample.Took.Seconds(), TTFT: sample.TTFT.Seconds()}
+func timingOf(sample *tally.Sample) stats.Timing {
+	return stats.Timing{Output: float64(sample.Output), Duration: sample.Took.Seconds()}
+}
+
+func responseOf(sample *tally.Sample) stats.Response {
+	response := stats.Response{Timing: timingOf(sample), TTFT: sample.TTFT.Seconds()}
 	if sample.Rate.Basis == speed.Measured {
 		response.MeasuredTokens = sample.Rate.Tokens
 		response.MeasuredTime = sample.Rate.Time.Seconds()
