@@ -42,7 +42,7 @@ func TestHTML(t *testing.T) {
 			`<li class="model2">b</li></ul>`,
 			`<details open><summary>All the numbers`,
 			`<tr class="model2"><th scope="row"><span>b</span><small> acme</small></th><td data-value="20">20</td>`,
-			`<td class="bar" data-value="2"><div><i style="--length: 16.7%"></i><span>$2.00</span></div></td>`,
+			`<td class="bar" data-value="2"><div><i style="--length: 16.7%"></i><span>$2.00</span></div></td><td data-value="0.166666666667">17%</td>`,
 			`≈50<small> ±10%</small>`,
 			`<footer>Made by`,
 		} {

@@ -46,6 +46,7 @@ func TestNoUsage(t *testing.T) {
 	p = ask(t, historyOf(spent("a", "2026-11-01", 1)), period("2026-11-02", ""))
 	expect(t, p.Answer == "No usage matches." && strings.HasPrefix(p.Advice, "To see all usage"), true)
 	expect(t, len(p.Totals)+len(p.Sections), 0)
+	expect(t, strings.Contains(p.html(), "<dl"), false)
 }
 
 func TestProjectNamesHoldNoLogin(t *testing.T) {

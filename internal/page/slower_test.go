@@ -49,6 +49,14 @@ func TestHasItBecomeSlower(t *testing.T) {
 			"Yes. Since 2026-11-24, c has written ≈25 tokens a second, down from ≈100. " +
 				"Since 2026-11-17, d has written ≈40 tokens a second, down from ≈100. " + halved + " The table shows 1 more.",
 		},
+		"exactly three": {
+			slices.Concat(slowing("a", 30, 14, 50), slowing("b", 30, 14, 50), slowing("c", 30, 14, 50)),
+			sentences("Yes.", halved, strings.Replace(halved, " a has", " b has", 1), strings.Replace(halved, " a has", " c has", 1)),
+		},
+		"used on one day, long ago": {
+			unwatched(100).daily(20, 20),
+			"There is too little to tell, because no model has answered since 2026-11-17. To ask about the last days of use, add --until 2026-11-10.",
+		},
 		"measured speed": {
 			slices.Concat(watched(100, 1).daily(29, 14), watched(50, 1).daily(13, 0)),
 			"Yes. Since 2026-11-17, a has written 50.0 tokens a second, down from 100.0.",
@@ -139,10 +147,11 @@ func TestTrendTable(t *testing.T) {
 		"b TPS since 2026-11-28 | ≈100 ±6% | ≈74 ±17% | perhaps",
 		"c TPS since 2026-11-11 | ≈100 ±23% | ≈25 ±16% | no longer",
 		"a TTFT since 2026-11-17 | 2.0s ±8% | 2.0s ±8% | no")
+	expect(t, strings.HasPrefix(p.figure("Recent days against earlier ones").Note, "This looks at the last 10 weeks,"), true)
 }
 
 func TestLongTrendTableKeepsEverySlowdown(t *testing.T) {
-	for slowModels, want := range map[int]int{1: 8, 9: 9} {
+	for slowModels, want := range map[int]int{1: 8, 9: 9, 11: 11} {
 		var history []tally.Tally
 		for i := range 11 {
 			tps := 100.0
@@ -153,7 +162,7 @@ func TestLongTrendTableKeepsEverySlowdown(t *testing.T) {
 		}
 		f := pageOf(t, history).figure("Recent days against earlier ones")
 		expect(t, len(f.Table.Rows), want)
-		expect(t, len(f.Numbers.Rows), 11)
+		expect(t, max(len(f.Table.Rows), len(f.Numbers.Rows)), 11)
 	}
 }
 

@@ -87,6 +87,7 @@ func TestWhichOfOneModelOrNone(t *testing.T) {
 	expect(t, pageOf(t, use{model: "a", responses: 10, tps: 80, cost: 0.055}.today(), neverAnswered("down")).answer("Which"),
 		"Only a answered. It wrote ≈80 ±10% tokens a second. In this usage it cost $10.00 per million output tokens, prompts included.")
 	expect(t, pageOf(t, use{model: "a"}.today()).answer("Which"), "Only a answered.")
+	expect(t, strings.Contains(pageOf(t, spent("a", "2026-11-30", 0.01)).answer("Which"), "cost $10.00 per million"), true)
 	expect(t, pageOf(t, neverAnswered("down")).answer("Which"), "No model answered.")
 	expect(t, pageOf(t, use{model: "|", cost: 1}.today()).answer("Which"), "")
 }

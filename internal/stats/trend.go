@@ -111,8 +111,8 @@ func (m *Metric) searchForSlowdown(s series) Trend {
 
 // isBeyondSearch reports whether a slowdown is more than a search could find in noise.
 // The search tries dozens of days, for several models and metrics, and one of them
-// would often pass a 95% test by chance. So this asks for about 3.5 standard errors.
-func isBeyondSearch(slowdown Estimate) bool { return math.Log(slowdown.Value) > 1.75*slowdown.Margin }
+// would often pass a 95% test by chance. So this asks for twice the margin.
+func isBeyondSearch(slowdown Estimate) bool { return math.Log(slowdown.Value) > 2*slowdown.Margin }
 
 // isAtLeast reports whether a slowdown passes the 95% test and has the given size.
 func isAtLeast(slowdown Estimate, size float64) bool {
