@@ -50,8 +50,8 @@ func trendsOf(recent models, recentFrom time.Time) []modelTrend {
 }
 
 func (d *data) nothingRecentAnswer() string {
-	text := fmt.Sprintf("There is too little to tell, because no model has answered since %s.",
-		d.startOfLastDays(stats.RecentDays).Format(time.DateOnly))
+	text := fmt.Sprintf("There is too little to tell, because no response was completed in the %d days up to %s.",
+		stats.RecentDays, d.startOfLastDays(1).Format(time.DateOnly))
 	var lastUsed time.Time
 	for _, m := range d.models {
 		if len(m.days) > 0 && m.days[len(m.days)-1].Date.After(lastUsed) {

@@ -55,7 +55,7 @@ func TestHasItBecomeSlower(t *testing.T) {
 		},
 		"used on one day, long ago": {
 			unwatched(100).daily(20, 20),
-			"There is too little to tell, because no model has answered since 2026-11-17. To ask about the last days of use, add --until 2026-11-10.",
+			"There is too little to tell, because no response was completed in the 14 days up to 2026-11-30. To ask about the last days of use, add --until 2026-11-10.",
 		},
 		"measured speed": {
 			slices.Concat(watched(100, 1).daily(29, 14), watched(50, 1).daily(13, 0)),
@@ -91,11 +91,11 @@ func TestHasItBecomeSlower(t *testing.T) {
 		"a TTFT but no speed": {changedDaily(watched(100, 1), func(s *tally.Sample) { *s = tally.Sample{TTFT: s.TTFT} }), tooFewDays},
 		"last used ten weeks ago": {
 			slices.Concat(unwatched(100).daily(120, 84), unwatched(50).daily(83, 70), use{model: "b"}.daily(90, 90)),
-			"There is too little to tell, because no model has answered since 2026-11-17. To ask about the last days of use, add --until 2026-09-21.",
+			"There is too little to tell, because no response was completed in the 14 days up to 2026-11-30. To ask about the last days of use, add --until 2026-09-21.",
 		},
 		"no completed response": {
 			changed(use{model: "a"}, func(t *tally.Tally) { t.Samples = nil }),
-			"There is too little to tell, because no model has answered since 2026-11-17.",
+			"There is too little to tell, because no response was completed in the 14 days up to 2026-11-30.",
 		},
 		"no model answered": {neverAnswered("a"), ""},
 	} {

@@ -83,7 +83,7 @@ func speedAnswer(answered, compared, fastest models) string {
 	for _, m := range fastest {
 		candidates = append(candidates, fmt.Sprintf("%s (%s)", m.Name, report.Rate(m.Speed)))
 	}
-	return sentences("In tokens a second, it is too close to call between "+list(candidates)+".", leftOut)
+	return sentences("In tokens a second, it is too close to call between "+list(candidates)+", because speeds also vary from day to day.", leftOut)
 }
 
 // cheapestOf returns the model with the lowest cost per token, or several if they print the same.

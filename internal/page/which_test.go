@@ -25,15 +25,15 @@ func TestWhichModelIsFastest(t *testing.T) {
 		},
 		"110 from 21 responses against 105": {
 			slices.Concat(week("a", 105), use{model: "b", responses: 21, tps: 110}.today(), week("c", 50)),
-			"In tokens a second, it is too close to call between b (≈110) and a (≈105).",
+			"In tokens a second, it is too close to call between b (≈110) and a (≈105), because speeds also vary from day to day.",
 		},
 		"ahead by less than one day differs from another": {
 			slices.Concat(use{model: "a", responses: 500, tps: 100, ttft: 1}.today(), use{model: "b", responses: 500, tps: 140, ttft: 1}.today()),
-			"In tokens a second, it is too close to call between b (140.0) and a (100.0).",
+			"In tokens a second, it is too close to call between b (140.0) and a (100.0), because speeds also vary from day to day.",
 		},
 		"ahead of the second, but not of a little used third": {
 			slices.Concat(week("a", 140), week("b", 108), use{model: "c", responses: 10, tps: 105}.today()),
-			"In tokens a second, it is too close to call between a (≈140) and c (≈105).",
+			"In tokens a second, it is too close to call between a (≈140) and c (≈105), because speeds also vary from day to day.",
 		},
 		"one watched reply against 400": {
 			slices.Concat(week("a", 50), use{model: "b", tps: 900, ttft: 1}.today()),
