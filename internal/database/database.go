@@ -7,9 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
+	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -26,17 +25,25 @@ type DB struct {
 
 // Open opens a file that exists. It waits for another process's lock for the given time.
 func Open(path string, wait time.Duration) (*DB, error) {
+	// SQLite would make a file that is missing, and let everyone read it.
+	if _, err := os.Stat(path); err != nil {
+		return nil, err
+	}
+	// An absolute path cannot be taken for a URI.
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	// The slash is for Windows, where the form is file:///C:/...
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/")}
-	db, err := open(fmt.Sprintf("%s?mode=rw&_pragma=busy_timeout(%d)&_pragma=cell_size_check(on)", &uri, wait.Milliseconds()))
-	if err == nil {
-		db.shared = wait > 0
+	db, err := open(absolute)
+	if err != nil {
+		return nil, err
 	}
-	return db, err
+	db.shared = wait > 0
+	if err := db.Script(fmt.Sprintf("PRAGMA busy_timeout = %d; PRAGMA cell_size_check = on", wait.Milliseconds())); err != nil {
+		db.Close()
+		return nil, err
+	}
+	return db, nil
 }
 
 // OpenScratch opens a database that is gone when it is closed, and is in memory while it is small.
@@ -44,10 +51,10 @@ func OpenScratch() (*DB, error) {
 	return open("file:?_pragma=journal_mode(memory)&_pragma=cache_size(-24000)")
 }
 
-func open(uri string) (*DB, error) {
+func open(name string) (*DB, error) {
 	// The driver sets aside this much address space, which counts against a limit such as ulimit -v.
 	const mostMemory = 128 << 20
-	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(context.Background(), mostMemory), uri)
+	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(context.Background(), mostMemory), name)
 	if err != nil {
 		return nil, err
 	}
