@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"pi-metrics/internal/atomicfile"
 	"pi-metrics/internal/format"
 	"pi-metrics/internal/history"
 	"pi-metrics/internal/page"
@@ -50,13 +51,11 @@ func save(p *page.Page, path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), "report-*.tmp")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(p.Write(file), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return atomicfile.Replace(path, func(draft string) error {
+		file, err := os.Create(draft)
+		if err != nil {
+			return err
+		}
+		return errors.Join(p.Write(file), file.Close())
+	})
 }
