@@ -135,7 +135,7 @@ func (s Screen) missingSpeed(sum *summary.Summary) string {
 	}
 	ownResponses := func(r row) int64 { return r.Responses - r.Reported - r.Failures() }
 	mostUsed := slices.MaxFunc(sum.Rows, func(a, b row) int { return cmp.Compare(ownResponses(a), ownResponses(b)) })
-	if mostUsed.Speed != nil || ownResponses(mostUsed) <= 0 {
+	if mostUsed.Speed != nil || !mostUsed.Answered() || ownResponses(mostUsed) <= 0 {
 		return ""
 	}
 	return s.Note(fmt.Sprintf("No TPS for %s, because %s.", mostUsed.Key(), ShortageWords[mostUsed.Shortage]))

@@ -242,11 +242,12 @@ func TestTheTrueReasonForNoTPS(t *testing.T) {
 
 func TestPeriods(t *testing.T) {
 	for want, q := range map[string]summary.Query{
-		"all time":                       {},
-		"since 2027-01-02 09:00":         {Since: at(2, 9)},
-		"until 2027-01-01":               {Until: at(2, 0)},
-		"2027-01-02":                     {Since: at(2, 0), Until: at(3, 0)},
-		"2027-01-02 to 2027-01-03 14:00": {Since: at(2, 0), Until: at(3, 14)},
+		"all time":                             {},
+		"since 2027-01-02 09:00":               {Since: at(2, 9)},
+		"until 2027-01-01":                     {Until: at(2, 0)},
+		"2027-01-02 18:00 to 2027-01-02 24:00": {Since: at(2, 18), Until: at(3, 0)},
+		"2027-01-02":                           {Since: at(2, 0), Until: at(3, 0)},
+		"2027-01-02 to 2027-01-03 14:00":       {Since: at(2, 0), Until: at(3, 14)},
 	} {
 		if got := report.Period(q); got != want {
 			t.Errorf("%s, want %s", got, want)

@@ -76,6 +76,8 @@ func Period(q summary.Query) string {
 	until := q.Until.Add(-time.Second).Format(time.DateOnly)
 	if !isStartOfDay(q.Until) {
 		until = q.Until.Format(dateAndTime)
+	} else if !isStartOfDay(q.Since) {
+		until += " 24:00"
 	}
 	switch {
 	case q.Since.IsZero() && q.Until.IsZero():
