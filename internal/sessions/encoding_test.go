@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -46,8 +47,8 @@ func TestDamagedEntriesAreRefusedWithoutAPanic(t *testing.T) {
 	sound := sessions.EncodeEntries([]*sessions.Entry{&full})
 	rapid.Check(t, func(t *rapid.T) {
 		cut := rapid.IntRange(1, len(sound)-2).Draw(t, "cut")
-		zeroed := append(sound[:cut:cut], make([]byte, len(sound)-cut)...)
-		short := append(sound[:cut:cut], sound[len(sound)-1])
+		zeroed := slices.Concat(sound[:cut], make([]byte, len(sound)-cut))
+		short := slices.Concat(sound[:cut], sound[len(sound)-1:])
 		for _, data := range [][]byte{zeroed, short} {
 			if _, err := sessions.DecodeEntries(data, nil); err == nil {
 				t.Fatalf("%x was decoded", data)

@@ -262,8 +262,8 @@ func TestToolsGoByTheirTime(t *testing.T) {
 }
 
 func TestNamesOfDimensions(t *testing.T) {
-	for typed, want := range map[string]*summary.Dimension{" Models ": summary.Model, "daily": summary.Day, "thinking": summary.Thinking, "da": nil} {
-		if summary.DimensionNamed(typed) != want {
+	for typed, want := range map[string]*summary.Dimension{"Models": summary.Model, "daily": summary.Day, "thinking": summary.Thinking, "da": nil} {
+		if summary.DimensionNamed(" "+typed) != want {
 			t.Errorf("%q is not understood", typed)
 		}
 	}
