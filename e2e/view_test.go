@@ -30,8 +30,10 @@ func TestMetricsView(t *testing.T) {
 
 	w.enter("/metrics")
 	w.await(`(?s)\[session\].*\$0.0045 in 1 run`, 1)
-	if got, dim := w.term.StyleOf("Costs are"), w.term.StyleOf("[waited"); got.Fg == nil || got.Fg != dim.Fg {
-		t.Errorf("a note's style is %+v, and the line's %+v", got, dim)
+	got := w.term.StyleOf("models")
+	dim := w.term.StyleOf("[waited")
+	if got.Fg == nil || got.Fg != dim.Fg {
+		t.Errorf("another tab's style is %+v, and the line's %+v", got, dim)
 	}
 	for _, step := range []struct{ key, shows string }{
 		{right, `(?s)\[models\].*demo/m +1 +1K +100`}, {"\t", `(?s)\[days\].*\$0.0045 █`}, {right, "No tool was called"}, {right, "in 1 run"}, {left, `\[tools\]`},
@@ -49,7 +51,7 @@ func TestMetricsView(t *testing.T) {
 	w.await(`(?s)Usage by day and model.*demo/m`, 1)
 	w.closeView()
 	w.enter("/metrics --sort size")
-	w.await("Try --sort cost", 1)
+	w.await("Try --sort .*cost", 1)
 	w.closeView()
 	w.shows("[waited", 1)
 	if w.read(w.sessionFiles()[0]) != session {
@@ -75,14 +77,11 @@ func TestMetricsOpensOnThisSessionAndFits24Rows(t *testing.T) {
 	w.output(elsewhere)
 	w.awaitNoProgram()
 
-	w.term, err = pitest.Open(w.Pi("-e", root, "--continue"), 80, 24)
-	w.must(err)
-	t.Cleanup(w.term.Close)
-	w.must(w.term.AwaitPi())
+	w.openSmall("--continue")
 	w.enter("/metrics")
 	w.await(`(?s)\[session\].*\$0.0045 in 1 run`, 1)
 	w.term.Type(right + right)
-	w.await(`(?s)\[days\].*Spent on:.*total .*\$\d+\.\d\d\n `+time.Now().Format(time.DateOnly)+`.*scroll`, 1)
+	w.await(`(?s)\[days\].*Spent on:.*total .*\$\d+\.\d\d\n›`+time.Now().Format(time.DateOnly)+`.*scroll`, 1)
 	w.closeView()
 	w.enter("/metrics last")
 	w.await(`in 1K · out 100`, 1)

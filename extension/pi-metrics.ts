@@ -36,6 +36,7 @@ export default function (pi: ExtensionAPI): void {
       getArgumentCompletions: (args) => program?.complete(stamped("complete", { view: { args } })) ?? null,
       handler: async (args) => {
         await program?.screen?.openView((view) => program?.requestView(stamped("view", { view: { args, ...view } })));
+        program?.send(stamped("view_closed"));
       },
     });
   });
@@ -84,8 +85,11 @@ export default function (pi: ExtensionAPI): void {
   // turn_end is left out on purpose: any listener to it makes Pi rebuild the session's branch in each turn.
   const forwardWithSavedUsage = ({ type }: { type: string }) => program?.send(...withSavedUsage(stamped(type)));
   pi.on("turn_start", forwardWithSavedUsage);
-  pi.on("session_compact", forwardWithSavedUsage);
   pi.on("session_before_tree", forwardWithSavedUsage);
+  pi.on("session_compact", (event) => {
+    forwardWithSavedUsage(event);
+    program?.screen?.view?.refresh();
+  });
 
   const forward = ({ type }: { type: string }) => program?.send(stamped(type));
   pi.on("session_before_compact", forward);

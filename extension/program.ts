@@ -6,8 +6,10 @@ import { Child, cannotStartWarning, type Delta, ignoreErrors, type Output } from
 import type { Screen } from "./screen.ts";
 
 const MAX_FAILED_STARTS = 3;
-/** This is the longest that Pi waits for a run's line, or for the completions of /metrics. */
-const MAX_WAIT_MS = 100;
+/** This is the longest that Pi waits for a run's line. */
+const LINE_WAIT_MS = 100;
+/** Completions may have to be read from the history. Pi goes on taking keys while it waits for them. */
+const COMPLETIONS_WAIT_MS = 1000;
 
 /** The program of one session. A process that fails is replaced between runs. */
 export class Program {
@@ -75,14 +77,14 @@ export class Program {
     this.restartIfNeeded();
     this.sendNow(request);
     this.#child.expect("accepted");
-    if (!this.#child.alive) this.screen?.view?.show("The pi-metrics program is not running.");
-    else if (!this.#child.ready) this.screen?.view?.show("The pi-metrics program is starting.");
+    if (!this.#child.alive) this.screen?.view?.showMessage("The pi-metrics program is not running.");
+    else if (!this.#child.ready) this.screen?.view?.showMessage("The pi-metrics program is starting.");
   }
 
   /** Returns the ways in which the arguments of /metrics could go on. */
   async complete(request: object): Promise<AutocompleteItem[]> {
     this.sendNow(request);
-    const answer = await this.#child.waitFor("completions", MAX_WAIT_MS);
+    const answer = await this.#child.waitFor("completions", COMPLETIONS_WAIT_MS);
     if (!answer) return [];
     return answer.split("\n").map((line) => {
       const [value, label, description] = line.split("\t");
@@ -101,7 +103,7 @@ export class Program {
 
   async #waitForLine(): Promise<void> {
     this.#child.expect("line");
-    await this.#child.waitFor("line", MAX_WAIT_MS);
+    await this.#child.waitFor("line", LINE_WAIT_MS);
   }
 
   async #loadScreen(ui: ExtensionUIContext): Promise<void> {

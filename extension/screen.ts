@@ -2,6 +2,7 @@
 
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import type { Output } from "./child.ts";
+import { withTabForMetrics } from "./completion.ts";
 import type { RequestText, View } from "./view.ts";
 
 export class Screen {
@@ -14,6 +15,7 @@ export class Screen {
 
   constructor(ui: ExtensionUIContext) {
     this.#ui = ui;
+    ui.addAutocompleteProvider(withTabForMetrics);
     void this.#loadLine();
   }
 
@@ -35,7 +37,7 @@ export class Screen {
 
   programEnded(topic: string, cause: string, warning: string): void {
     this.#restoreWorkingMessage();
-    this.view?.show(`The pi-metrics program is not running (${cause}).`);
+    this.view?.showMessage(`The pi-metrics program is not running (${cause}).`);
     this.#warnOnce(topic, warning);
   }
 

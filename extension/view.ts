@@ -1,23 +1,24 @@
-// The /metrics view. It is loaded when it is first opened.
+// The /metrics view. It passes keys to the program, and shows the text that comes back.
+// This file is loaded when the view is first opened.
 
 import type { ExtensionUIContext, KeybindingsManager, Theme } from "@earendil-works/pi-coding-agent";
 import { matchesKey, truncateToWidth } from "@earendil-works/pi-tui";
 
-/** Asks the program for the view's text, which then comes through View.show. */
-export type RequestText = (view: { opened: number; tab: number; width: number; palette: object }) => void;
+/** internal/bridge/browser.go says what each key does. */
+type Key = "up" | "down" | "pageUp" | "pageDown" | "left" | "right" | "enter" | "backspace";
 
-/** These rows are left to Pi's transcript and footer while the view is open. */
-const SPARE_ROWS = 7;
-const MIN_HEIGHT = 3;
+/** Asks the program for the view's text, which then comes through View.show. With no key, the report is made again. */
+export type RequestText = (view: { opened: number; key?: Key; width: number; height: number; palette: object }) => void;
+
+/** These rows are left to the view's borders, and to Pi's transcript and footer. */
+const SPARE_ROWS = 6;
 /** These are the colours that the program uses, by their names in a theme. */
 const COLORS = ["dim", "accent", "success", "warning", "error", "thinkingHigh", "mdLink"] as const;
 
 export class View {
-  #lines = [""];
-  #tab = 0;
-  #firstVisibleLine = 0;
-  /** The text was requested for this width. It is undefined when the text must be requested again. */
-  #requestedWidth: number | undefined;
+  #lines = [" Esc close"];
+  /** The text was requested for this size. It is undefined when the text must be requested again. */
+  #requestedSize: string | undefined;
   #redraw = () => {};
 
   show(text: string): void {
@@ -25,62 +26,58 @@ export class View {
     this.#redraw();
   }
 
-  /** Has the text requested again when the view is next drawn. */
+  /** Shows a sentence of the adapter's own, for when the program cannot answer. */
+  showMessage(text: string): void {
+    this.show(` ${text}\n Esc close`);
+  }
+
+  /** Has the report made again. */
   refresh(): void {
-    this.#requestedWidth = undefined;
+    this.#requestedSize = undefined;
+    this.#redraw();
   }
 
   /** Takes the editor's place until the user closes the view. */
   open(ui: ExtensionUIContext, requestText: RequestText): Promise<void> {
     const opened = performance.now();
-    return ui.custom<void>((tui, theme, keys, close) => {
-      const height = () => Math.max(MIN_HEIGHT, tui.terminal.rows - SPARE_ROWS);
+    return ui.custom<void>((tui, theme, keybindings, close) => {
+      let width = tui.terminal.columns;
+      const height = () => tui.terminal.rows - SPARE_ROWS;
+      const request = (key?: Key) => requestText({ opened, key, width, height: height(), palette: paletteOf(theme) });
       this.#redraw = () => tui.requestRender();
       return {
         capturesViewportInput: true,
         invalidate: () => this.refresh(),
-        render: (width) => {
-          if (width !== this.#requestedWidth) {
-            this.#requestedWidth = width;
-            // One column is the margin.
-            requestText({ opened, tab: this.#tab, width: width - 1, palette: paletteOf(theme) });
+        render: (availableWidth) => {
+          width = availableWidth;
+          const size = `${width}x${height()}`;
+          if (size !== this.#requestedSize) {
+            this.#requestedSize = size;
+            request();
           }
-          return this.#render(theme, width, height());
+          const border = theme.fg("border", "─".repeat(width));
+          return [border, ...this.#lines.map((line) => truncateToWidth(line, width)), border];
         },
-        handleInput: (key) => {
-          if (keys.matches(key, "tui.select.cancel") || matchesKey(key, "q")) close();
-          this.#navigate(keys, key, height());
-          tui.requestRender();
+        handleInput: (input) => {
+          const key = keyOf(input, keybindings);
+          if (keybindings.matches(input, "tui.select.cancel") || matchesKey(input, "q")) close();
+          else if (key) request(key);
         },
       };
     });
   }
+}
 
-  #render(theme: Theme, width: number, height: number): string[] {
-    const total = this.#lines.length;
-    const first = Math.max(0, Math.min(this.#firstVisibleLine, total - height));
-    this.#firstVisibleLine = first;
-    const scrollHint = total > height ? `↑↓ scroll ${first + height}/${total} · ` : "";
-    const hint = theme.fg("dim", `←→ view · ${scrollHint}Esc close`);
-    const body = [...this.#lines.slice(first, first + height), hint];
-    const border = theme.fg("border", "─".repeat(width));
-    return [border, ...body.map((line) => truncateToWidth(` ${line}`, width)), border];
-  }
-
-  #navigate(keys: KeybindingsManager, key: string, height: number): void {
-    if (matchesKey(key, "right") || matchesKey(key, "tab")) this.#changeTab(1);
-    if (matchesKey(key, "left") || matchesKey(key, "shift+tab")) this.#changeTab(-1);
-    if (keys.matches(key, "tui.select.up")) this.#firstVisibleLine--;
-    if (keys.matches(key, "tui.select.down")) this.#firstVisibleLine++;
-    if (keys.matches(key, "tui.select.pageUp")) this.#firstVisibleLine -= height;
-    if (keys.matches(key, "tui.select.pageDown")) this.#firstVisibleLine += height;
-  }
-
-  #changeTab(step: number): void {
-    this.#tab += step;
-    this.#firstVisibleLine = 0;
-    this.refresh();
-  }
+function keyOf(input: string, keybindings: KeybindingsManager): Key | undefined {
+  if (keybindings.matches(input, "tui.select.up")) return "up";
+  if (keybindings.matches(input, "tui.select.down")) return "down";
+  if (keybindings.matches(input, "tui.select.pageUp")) return "pageUp";
+  if (keybindings.matches(input, "tui.select.pageDown")) return "pageDown";
+  if (keybindings.matches(input, "tui.select.confirm")) return "enter";
+  if (matchesKey(input, "backspace")) return "backspace";
+  if (matchesKey(input, "left") || matchesKey(input, "shift+tab")) return "left";
+  if (matchesKey(input, "right") || matchesKey(input, "tab")) return "right";
+  return undefined;
 }
 
 function paletteOf(theme: Theme): object {

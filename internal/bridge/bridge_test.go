@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -60,7 +62,17 @@ func play(t *testing.T, session object, script string, withIndicator bool) strin
 		session["agentDir"] = t.TempDir()
 	}
 	dir := session["agentDir"].(string)
+	steps := parseSteps(script)
+	// The steps at time 0 that send nothing set the scene before the session starts.
+	for len(steps) > 0 && steps[0].at == 0 && steps[0].line == "" {
+		maps.Copy(session, steps[0].session)
+		if steps[0].act != nil {
+			steps[0].act(t, dir)
+		}
+		steps = steps[1:]
+	}
 	var shown strings.Builder
+	var lastView string
 	synctest.Test(t, func(t *testing.T) {
 		in, adapter := io.Pipe()
 		defer adapter.Close()
@@ -68,6 +80,10 @@ func play(t *testing.T, session object, script string, withIndicator bool) strin
 			var out struct{ Type, Text string }
 			if err := json.Unmarshal(line, &out); err != nil {
 				t.Errorf("output %q: %v", line, err)
+			}
+			if out.Type == "view" {
+				lastView = ansi.Strip(out.Text)
+				return
 			}
 			if out.Text == "" || out.Type == "working" && !withIndicator {
 				return
@@ -79,17 +95,23 @@ func play(t *testing.T, session object, script string, withIndicator bool) strin
 		}), "test")
 
 		fmt.Fprint(adapter, toJSON(object{"type": "session_start", "session": session}))
-		for _, s := range parseSteps(script) {
-			if wait := time.Until(epoch.Add(s.at)); wait > 0 || s.config != "" {
+		for _, s := range steps {
+			wait := time.Until(epoch.Add(s.at))
+			if wait > 0 || s.act != nil {
 				time.Sleep(wait)
 				synctest.Wait()
 			}
-			if s.config != "" {
-				write(t, filepath.Join(dir, "pi-metrics.json"), strings.TrimSpace(s.config))
+			if s.act != nil {
+				s.act(t, dir)
 			} else {
 				fmt.Fprint(adapter, s.line)
 			}
+			if s.showsView {
+				synctest.Wait()
+				fmt.Fprintln(&shown, strings.ReplaceAll(lastView, dir, "$AGENT")+"\n")
+			}
 		}
+		synctest.Wait()
 	})
 	return shown.String()
 }
@@ -117,6 +139,29 @@ const (
 func TestNothingIsShownWithoutAScreen(t *testing.T) {
 	if got := play(t, object{"ui": false}, steadyRun, true); got != "" {
 		t.Errorf("shown: %q", got)
+	}
+}
+
+func TestTodayIsReadOnlyIfItIsShown(t *testing.T) {
+	for _, c := range []struct {
+		ui     bool
+		config string
+		want   bool
+	}{
+		{true, `{"format": "{today}"}`, true},
+		{true, `{"working": "{today}"}`, true},
+		{true, `{"format": "{total_cost}"}`, false},
+		{false, `{"format": "{today}", "working": "{today}"}`, false},
+	} {
+		dir := t.TempDir()
+		write(t, filepath.Join(dir, "pi-metrics.json"), c.config)
+		// With no run to record, only a reading at the session's start can make the history.
+		play(t, object{"agentDir": dir, "file": "s.jsonl", "ui": c.ui}, "", false)
+		_, err := os.Stat(filepath.Join(dir, "pi-metrics"))
+		wasRead := err == nil
+		if wasRead != c.want {
+			t.Errorf("with ui=%v and %s, read=%v", c.ui, c.config, wasRead)
+		}
 	}
 }
 
@@ -195,7 +240,7 @@ func FuzzNextRunIsRight(f *testing.F) {
 	write(f, filepath.Join(dir, "pi-metrics.json"), `{"working": "{tps} {phase} {model_time}"}`)
 	next := linesOf(strings.Replace(steadyRun, "reply", "reply model=unseen-by-the-fuzzer", 1))
 	f.Fuzz(func(t *testing.T, before string) {
-		if strings.Contains(strings.ToLower(before), "view") {
+		if strings.Contains(strings.ToLower(before), "view") || strings.Contains(before, "complete") {
 			t.Skip("reads the disk")
 		}
 		out := serve(dir, before+"\n"+next)

@@ -1,7 +1,8 @@
 package bridge
 
 import (
-	"pi-metrics/internal/cli"
+	"time"
+
 	"pi-metrics/internal/config"
 	"pi-metrics/internal/format"
 	"pi-metrics/internal/run"
@@ -25,6 +26,8 @@ func (s *server) handle(e *event) {
 		beganRun := s.tracker.Start(e.at())
 		if beganRun {
 			s.loadConfig()
+			s.today.runBegan = e.wall()
+			s.readToday(e.wall())
 		}
 	case "agent_settled":
 		s.settle(e)
@@ -38,8 +41,10 @@ func (s *server) handle(e *event) {
 	case "view":
 		s.out.send(accepted, "")
 		s.showView(e.View)
+	case "view_closed":
+		s.closeView()
 	case "complete":
-		s.out.send(completions, cli.Complete(e.View.Args))
+		s.complete(e.View.Args)
 	default:
 		s.addToRun(e)
 	}
@@ -133,8 +138,16 @@ func (s *server) addEntry(e *event) {
 	}
 	if r != nil {
 		r.Charge(charge)
+	} else {
+		s.today.addFinished(charge)
 	}
 	s.sender.addCharge(charge)
+
+	// The last reading may already hold this subagent's usage, from the subagent's
+	// own session. Only the history can tell, so it is read again.
+	if s.tracker.Running() && charge.Source.IsReport() {
+		s.readToday(e.wall().Add(time.Millisecond))
+	}
 }
 
 // settle ends the run, as Pi's agent_settled does.
@@ -143,6 +156,8 @@ func (s *server) settle(e *event) {
 	if s.session.UI {
 		var text string
 		if r != nil {
+			r.Today = s.today.cost(r, e.wall())
+			s.today.addFinished(chargesOf(r)...)
 			text = s.format.Line(r, s.config.Cost)
 		}
 		// Pi waits for the line, so it gets an answer even if there is nothing to show.

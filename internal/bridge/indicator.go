@@ -30,6 +30,7 @@ func (s *server) drawIndicator() time.Duration {
 	}
 
 	record := s.tracker.SoFar(s.clock.now())
+	record.Today = s.today.cost(record, time.Now())
 	indicator.drawnAt = time.Now()
 	text := indicator.template.Render(record)
 	if text != indicator.text {

@@ -71,8 +71,8 @@ const (
 	line        = "line"        // the answer to each agent_settled, if there is a screen; it may be empty
 	warning     = "warning"     // a text to show once
 	accepted    = "accepted"    // the answer to each view, which shows that the program is not frozen
-	view        = "view"        // the text of /metrics, which may take long and may come several times
-	completions = "completions" // the answer to each complete
+	view        = "view"        // all that /metrics shows, which may take long and may come several times
+	completions = "completions" // the answer to a complete, unless a later one has overtaken it
 	closing     = "closing"     // the program has handled all of its input, and will exit by itself
 	bye         = "bye"         // the export is done, so Pi need not wait any longer
 )

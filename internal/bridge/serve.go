@@ -1,7 +1,7 @@
 // Package bridge is the program that runs beside Pi. It reads the adapter's
 // events as lines of JSON, and answers with the text to show.
 //
-// One goroutine follows the run and draws. The history, the export and /metrics
+// One goroutine follows the run and draws. Recording, the export and reports
 // each have a queue of their own, so that none of them ever delays a line.
 package bridge
 
@@ -47,7 +47,10 @@ type server struct {
 	clock     clock
 	recorder  *recorder
 	sender    *sender
+	today     today
 	viewer    viewer
+	// reports has the jobs that read the history: /metrics, its completions and {today}.
+	reports queue
 }
 
 // Serve answers the events in in until it ends. The first says which session they are from.
@@ -84,6 +87,7 @@ func newServer(session session, out io.Writer, version string) *server {
 	return &server{
 		out:      w,
 		session:  session,
+		today:    today{isUnsaved: session.File == ""},
 		recorder: newRecorder(session.AgentDir, w),
 		sender:   newSender(version, session, w),
 	}
@@ -109,6 +113,8 @@ func readEvents(in io.Reader, events chan<- *event) {
 func (s *server) handleEvents(events <-chan *event) {
 	s.loadConfig()
 	s.out.send(ready, "")
+	s.today.runBegan = time.Now()
+	s.readToday(time.Now())
 
 	timer := time.NewTimer(idleLimit)
 	defer timer.Stop()

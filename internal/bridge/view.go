@@ -2,23 +2,22 @@ package bridge
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"runtime/debug"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"pi-metrics/internal/cli"
 	"pi-metrics/internal/report"
 )
 
-// A viewRequest says what /metrics wants to show.
+// A viewRequest says that /metrics was opened, that its report is out of date, or that a key was pressed in it.
 type viewRequest struct {
 	Args    string         `json:"args"`
 	Opened  float64        `json:"opened"` // when the view was opened, which tells one /metrics from the next
-	Tab     int            `json:"tab"`    // how many steps the user has moved to the right
+	Key     string         `json:"key"`    // empty to have the report made again
 	Width   int            `json:"width"`
+	Height  int            `json:"height"`
 	Palette report.Palette `json:"palette"`
 }
 
@@ -26,93 +25,74 @@ func (r viewRequest) screen() report.Screen {
 	const minWidth, maxWidth = 20, 1000
 	palette := report.Palette{"bold": report.Terminal["bold"]}
 	maps.Copy(palette, r.Palette)
-	return report.NewScreen(clamp(r.Width, minWidth, maxWidth), palette).FromTop()
+	return report.NewScreen(clamp(r.Width-len(margin), minWidth, maxWidth), palette).FromTop()
 }
 
-// A viewer answers /metrics. It has a queue of its own, so that no run waits to be recorded.
+// A viewer holds what /metrics needs between one request and the next.
 type viewer struct {
-	queue         queue
-	latestRequest atomic.Int64
+	views, completions requestCounter
 
-	// The view asks again when it is resized, but a command that imports or saves
-	// must run only once. So its text is kept, with the Opened of its request.
-	actionOpened float64
-	actionText   string
+	// Only the queue of reports may use these.
+	browser *browser // nil while /metrics is closed
+	opened  float64  // as in the requests of that browser
 }
 
-// showView sends the text of /metrics, in the background.
+// showView answers a request in the background. Keys take effect in order, even if a report is slow.
 func (s *server) showView(request viewRequest) {
-	screen := request.screen()
-	pi := &cli.Pi{
-		AgentDir: s.session.AgentDir, Dir: s.session.Project, Session: s.session.ID,
-		SessionDir: s.session.Dir, Unsaved: s.session.File == "", Last: s.last,
-	}
-	env := cli.Env{Version: s.sender.version, Screen: screen, Pi: pi}
-	tabs, shown := tabsFor(request.Args, request.Tab)
-	show := func(text string) {
-		s.out.send(view, screen.Tabs(namesOf(tabs), shown)+strings.TrimSuffix(text, "\n"))
-	}
-
-	runsRecorded := s.recorder.queue.drained()
-	number := s.viewer.latestRequest.Add(1)
-	s.viewer.queue.add(func() {
-		// The report should include the run that has just ended.
-		<-runsRecorded
-		isOutdated := number != s.viewer.latestRequest.Load()
-		if isOutdated {
-			return
+	env := s.reportEnv()
+	env.Screen = request.screen()
+	v := &s.viewer
+	isLatest := v.views.next()
+	s.queueReport(func() {
+		if v.browser == nil || v.opened != request.Opened {
+			v.browser = newBrowser(request.Args)
+			v.opened = request.Opened
 		}
-		var text string
-		inDirectory(s.session.Cwd, func() { text = s.viewer.text(tabs[shown].args, request.Opened, env, show) })
-		show(text)
+		b := v.browser
+		b.screen = env.Screen
+		b.height = request.Height
+		b.runCommand = func(command cli.Command) *document {
+			showProgress := func(text string) { s.out.send(view, b.progressText(text)) }
+			return s.documentOf(command, env, showProgress)
+		}
+
+		b.press(request.Key)
+		if isLatest() {
+			s.out.send(view, b.text())
+		}
+	})
+}
+
+// closeView frees the reports that were browsed, which may be long.
+func (s *server) closeView() {
+	s.viewer.views.next()
+	s.queueReport(func() {
+		s.viewer.browser = nil
 		debug.FreeOSMemory()
 	})
 }
 
-// text returns what a command line prints.
-func (v *viewer) text(commandLine string, opened float64, env cli.Env, showProgress func(string)) string {
-	args, err := cli.Split(commandLine)
-	if err != nil {
-		return env.Screen.Fitted(env.Screen.Warning(messageOf(err)))
-	}
-	if !cli.Acts(args) {
-		return runCommand(args, env, showProgress)
-	}
-	if v.actionOpened != opened {
-		v.actionOpened = opened
-		v.actionText = runCommand(args, env, showProgress)
-	}
-	return v.actionText
-}
-
-// runCommand returns what the command prints. Warnings come first, because the view opens at its top.
-func runCommand(args []string, env cli.Env, showProgress func(string)) (text string) {
-	// A fault in a report must not end the program, which may be recording a run.
-	defer func() {
-		fault := recover()
-		if fault != nil {
-			text = env.Screen.Warning(fmt.Sprint("The report failed: ", fault))
-		}
-	}()
-	// While the user waits for a report, time matters more than memory.
-	usualGCPercent := debug.SetGCPercent(200)
-	defer debug.SetGCPercent(usualGCPercent)
-
+// documentOf returns what a command shows. Warnings come first, because the view opens at its top.
+func (s *server) documentOf(command cli.Command, env cli.Env, showProgress func(string)) *document {
 	var warnings, printed strings.Builder
+	var table cli.Table
 	env.Now = time.Now()
 	env.Out = &printed
 	env.Watching = true
 	env.Warn = func(warning string) { warnings.WriteString(env.Screen.Warning(warning)) }
 	env.Progress = func(progress string) {
 		if progress != "" {
-			showProgress(env.Screen.Note(progress))
+			showProgress(progress)
 		}
 	}
-	err := cli.Run(args, env)
+	env.Pi.ShowTable = func(shown cli.Table) { table = shown }
+
+	err := s.readHistory(func() error { return command(env) })
 	if err != nil {
 		env.Warn(messageOf(err))
 	}
-	return env.Screen.Fitted(warnings.String() + printed.String())
+	table.Above = env.Screen.Fitted(warnings.String() + printed.String() + table.Above)
+	return newDocument(table)
 }
 
 // messageOf rewrites the example in a usage error, so that it can be typed in Pi.
@@ -122,4 +102,28 @@ func messageOf(err error) string {
 		return strings.ReplaceAll(err.Error(), "pi-metrics ", "/metrics ")
 	}
 	return err.Error()
+}
+
+// complete sends the ways in which the arguments of /metrics could go on.
+func (s *server) complete(args string) {
+	env := s.reportEnv()
+	isLatest := s.viewer.completions.next()
+	if !cli.CompletesSession(args) {
+		s.out.send(completions, cli.Complete(args, env))
+		return
+	}
+	s.queueReport(func() {
+		if !isLatest() {
+			return
+		}
+		var offers string
+		_ = s.readHistory(func() error { // After a fault there are just no offers.
+			offers = cli.Complete(args, env)
+			return nil
+		})
+		// The adapter would take a late answer for that to its next request.
+		if isLatest() {
+			s.out.send(completions, offers)
+		}
+	})
 }

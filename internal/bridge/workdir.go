@@ -10,7 +10,7 @@ import (
 // and this file takes care of the relative paths that a user may give.
 
 // inDirectory calls f with dir as the working directory. That applies to the
-// whole process, so only the queue of /metrics may call it. If dir no longer
+// whole process, so only the queue of reports may call it. If dir no longer
 // exists, f still runs, since most reports need no relative path.
 func inDirectory(dir string, f func()) {
 	previous, err := os.Getwd()

@@ -20,7 +20,8 @@ var flagAliases = map[string]string{
 
 func normalizeFlagName(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 	name = strings.ReplaceAll(strings.ToLower(name), "_", "-")
-	if proper, isAlias := flagAliases[name]; isAlias {
+	proper, isAlias := flagAliases[name]
+	if isAlias {
 		name = proper
 	}
 	return pflag.NormalizedName(name)

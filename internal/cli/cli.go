@@ -36,11 +36,19 @@ type Pi struct {
 	SessionDir string
 	Unsaved    bool                 // under --no-session
 	Last       *sessions.WatchedRun // its last run since it was opened, if any
+
+	// ShowTable is given a report whose rows the user can browse, in place of Out.
+	ShowTable func(Table)
 }
 
+// isSession reports whether Pi is in the session. Another directory may have one with the same id.
+func (p *Pi) isSession(s *sessions.Info) bool { return s.ID == p.Session && s.Dir == p.Dir }
+
 // Run answers the question that args ask.
-func Run(args []string, env Env) error {
-	root := newRoot(&asker{Env: env})
+func Run(args []string, env Env) error { return (&asker{Env: env}).run(args) }
+
+func (a *asker) run(args []string) error {
+	root := newRoot(a)
 	root.SetArgs(tidyArgs(root, args))
 	return root.Execute()
 }
@@ -49,12 +57,15 @@ func Run(args []string, env Env) error {
 type asker struct {
 	Env
 	agentDir, sessionDir string
+	// regroupBy, if set, replaces the grouping that a report's arguments ask for.
+	regroupBy string
 }
 
 func newRoot(a *asker) *cobra.Command {
 	root := a.reportCommand("pi-metrics [GROUPING...] [DATE]")
 	root.Long = about + "\n\n" + reportHelp()
-	if program, err := os.Executable(); err == nil && a.Pi != nil {
+	program, err := os.Executable()
+	if err == nil && a.Pi != nil {
 		root.Long += "\n\nIn a shell, the program is " + program
 	}
 	root.SilenceErrors = true

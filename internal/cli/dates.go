@@ -19,7 +19,7 @@ func periodOf(since, until string, now time.Time) (from, to time.Time, err error
 		from, _, err = spanOf(since, now)
 	}
 	// 7d names the day six days ago, but "--on 7d" means all the days since.
-	isOpenEnded := until == "" || until == since && isLength(until)
+	isOpenEnded := until == "" || (until == since && isLength(until))
 	if err != nil || isOpenEnded {
 		return from, to, err
 	}
@@ -64,18 +64,21 @@ type span struct {
 func spanOf(text string, now time.Time) (from, to time.Time, err error) {
 	typed := strings.TrimSpace(width.Narrow.String(text))
 	words := wordsOf(typed)
-	if moment, ok := momentOf(typed, words, now); ok {
+	moment, isMoment := momentOf(typed, words, now)
+	if isMoment {
 		from = moment.Truncate(tally.Slot)
 		return from, from.Add(tally.Slot), nil
 	}
 
 	today := summary.Midnight(now, time.UTC)
 	for _, parse := range []func([]string, time.Time) (span, bool){thisOrLast, lengthBack, fullDate, withoutYear, isoWeek, yearLast} {
-		if s, ok := parse(words, today); ok {
+		s, ok := parse(words, today)
+		if ok {
 			return summary.Midnight(s.start, now.Location()), summary.Midnight(s.unit.after(s.start, 1), now.Location()), nil
 		}
 	}
-	if dates := readingsOfYearLast(words); len(dates) > 1 {
+	dates := readingsOfYearLast(words)
+	if len(dates) > 1 {
 		return from, to, usageErrorf("%q is ambiguous. Put the year first: %s or %s", text, dates[0].Format(time.DateOnly), dates[1].Format(time.DateOnly))
 	}
 	return from, to, usageErrorf("%q is not a date. Try %s, %s, yesterday, 7d, 3mo or 24h", text, now.Format(time.DateOnly), now.Format("2006-01"))
@@ -89,7 +92,8 @@ func wordsOf(text string) []string {
 func momentOf(typed string, words []string, now time.Time) (time.Time, bool) {
 	withT := strings.Replace(strings.ToUpper(typed), " ", "T", 1)
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if t, err := time.ParseInLocation(layout, withT, now.Location()); err == nil {
+		t, err := time.ParseInLocation(layout, withT, now.Location())
+		if err == nil {
 			return t.In(now.Location()), true
 		}
 	}
@@ -145,7 +149,8 @@ func thisOrLast(words []string, today time.Time) (span, bool) {
 	}
 	for word, back := range map[string]int{"this": 0, "last": -1} {
 		name, hasWord := strings.CutPrefix(text, word)
-		if u, isUnit := units[name]; hasWord && isUnit {
+		u, isUnit := units[name]
+		if hasWord && isUnit {
 			return span{u.after(starts[u], back), u}, true
 		}
 	}
@@ -215,7 +220,8 @@ func yearLast(words []string, _ time.Time) (span, bool) {
 func readingsOfYearLast(words []string) []time.Time {
 	var dates []time.Time
 	for _, layout := range []string{"1-2-2006", "2-1-2006"} {
-		if date, err := time.Parse(layout, strings.Join(words, "-")); err == nil {
+		date, err := time.Parse(layout, strings.Join(words, "-"))
+		if err == nil {
 			dates = append(dates, date)
 		}
 	}

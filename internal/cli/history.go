@@ -74,8 +74,9 @@ func (a *asker) ask(f func(*history.View) error) error {
 	store := a.store()
 	defer a.Progress("")
 	err := store.Ask(a.sources(store.AgentDir), f)
-	// That is about the question, and needs no name of the history's file before it.
-	if notFound, ok := errors.AsType[summary.NotFound](err); ok {
+	// Such an error is about the arguments, so it is shown without the name of the history's file.
+	notFound, isNotFound := errors.AsType[summary.NotFound](err)
+	if isNotFound {
 		return notFound
 	}
 	return err

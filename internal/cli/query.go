@@ -105,7 +105,8 @@ func (a *asker) projectOf(typed string) string {
 	}
 	isName := typed != "." && typed != ".." && typed != "~" && !strings.ContainsAny(typed, `/\`)
 	// Something like work/shop, if there is no such directory here, is the end of a project's path.
-	if isName || isRelative && isMissing(path) {
+	isEndOfPath := isRelative && isMissing(path)
+	if isName || isEndOfPath {
 		return strings.TrimRight(typed, `/\`)
 	}
 	return sessions.Project(filepath.Clean(path))

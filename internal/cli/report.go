@@ -16,6 +16,14 @@ type reportFlags struct {
 	json, csv, html                           bool
 }
 
+// regrouped returns the flags of a plain table by another grouping, with the same period and filters.
+func (f reportFlags) regrouped(by string) reportFlags {
+	return reportFlags{
+		by: []string{by}, since: f.since, until: f.until, on: f.on,
+		models: f.models, providers: f.providers, projects: f.projects, sessions: f.sessions,
+	}
+}
+
 func (a *asker) reportCommand(use string) *cobra.Command {
 	var f reportFlags
 	c := &cobra.Command{
@@ -27,6 +35,9 @@ func (a *asker) reportCommand(use string) *cobra.Command {
 		f, err := a.takeWords(f, args)
 		if err != nil {
 			return err
+		}
+		if a.regroupBy != "" {
+			f = f.regrouped(a.regroupBy)
 		}
 		q, err := a.queryOf(f)
 		if err != nil {
@@ -67,22 +78,19 @@ func (a *asker) reportCommand(use string) *cobra.Command {
 }
 
 func (a *asker) report(q summary.Query, f reportFlags) error {
-	if f.json && f.csv || f.html && (f.json || f.csv) {
+	hasTwoFormats := (f.json && f.csv) || (f.json && f.html) || (f.csv && f.html)
+	if hasTwoFormats {
 		return usageErrorf("choose one of --json, --csv and --html")
 	}
 	if f.html {
 		return a.page(q, f)
 	}
-	var s *summary.Summary
-	err := a.ask(func(v *history.View) (err error) {
-		s, err = summary.Of(v, q)
-		return err
-	})
+	s, err := a.summarize(q)
 	if err != nil {
 		return err
 	}
 	if !f.json && !f.csv {
-		return a.print(a.Screen.Summary(s))
+		return a.showListing(a.Screen.Summary(s), q)
 	}
 	for _, note := range s.Notes {
 		a.Warn(note)
@@ -91,4 +99,12 @@ func (a *asker) report(q summary.Query, f reportFlags) error {
 		return report.SummaryCSV(a.Out, s)
 	}
 	return report.SummaryJSON(a.Out, s)
+}
+
+func (a *asker) summarize(q summary.Query) (s *summary.Summary, err error) {
+	err = a.ask(func(v *history.View) error {
+		s, err = summary.Of(v, q)
+		return err
+	})
+	return s, err
 }

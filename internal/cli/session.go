@@ -20,6 +20,8 @@ type sessionRequest struct {
 	id        string // or a name; empty for the default session
 	run       int    // 0 for the whole session
 	json, csv bool
+	// within picks a part of the session, when that is opened from a report with a period or a filter.
+	within summary.Query
 }
 
 func (a *asker) sessionCommand() *cobra.Command {
@@ -45,26 +47,37 @@ func (a *asker) sessionCommand() *cobra.Command {
 }
 
 func (r *sessionRequest) take(args []string) error {
-	if len(args) > 0 {
+	switch {
+	case len(args) == 2:
 		r.id = args[0]
-		last := args[len(args)-1]
-		number, err := strconv.Atoi(strings.TrimPrefix(last, "#"))
-		isNumber := err == nil && number > 0
-		isTooShortForID := isNumber && number < 1000 && last[0] != '0'
-		switch {
-		case len(args) == 2 && !isNumber:
-			return fmt.Errorf("%q is not the number of a run", last)
-		case len(args) == 2:
-			r.run = number
-		case isTooShortForID:
-			r.id = ""
-			r.run = number
+		r.run = runNumber(args[1])
+		if r.run == 0 {
+			return fmt.Errorf("%q is not the number of a run", args[1])
 		}
+	case len(args) == 1 && isRunRatherThanID(args[0]):
+		r.run = runNumber(args[0])
+	case len(args) == 1:
+		r.id = args[0]
 	}
 	if r.csv && (r.json || r.run > 0) {
 		return errors.New("--csv gives all the runs of a session, so it cannot go with a run's number or with --json")
 	}
 	return nil
+}
+
+// runNumber reads 3 or #3. It returns 0 for any other text.
+func runNumber(text string) int {
+	number, err := strconv.Atoi(strings.TrimPrefix(text, "#"))
+	if err != nil || number < 0 {
+		return 0
+	}
+	return number
+}
+
+// isRunRatherThanID decides what a lone argument is, since the start of an id may be all digits too.
+func isRunRatherThanID(text string) bool {
+	number := runNumber(text)
+	return number > 0 && number < 1000 && !strings.HasPrefix(text, "0")
 }
 
 func (a *asker) session(request sessionRequest) error {
@@ -78,7 +91,7 @@ func (a *asker) session(request sessionRequest) error {
 		if request.run > 0 {
 			oneRun, err = summary.OfRun(v, s, request.run)
 		} else {
-			whole, err = summary.OfSession(v, s)
+			whole, err = summaryOfSession(v, s, request.within)
 		}
 		return err
 	})
@@ -92,13 +105,26 @@ func (a *asker) session(request sessionRequest) error {
 	case request.csv:
 		return report.SessionCSV(a.Out, whole)
 	case whole != nil:
-		return a.print(a.Screen.Session(whole))
+		return a.showListing(a.Screen.Session(whole), whole.Query)
 	case a.Pi == nil:
 		return a.print(a.Screen.Note("There is no session in this project yet. To see those of other projects: pi-metrics sessions"))
 	case a.Pi.Last != nil: // The session is not saved, so its last run is all that is known.
 		return a.showRun(summary.OfWatchedRun(a.Pi.Last), false)
 	}
 	return a.print(a.Screen.Note("This session has no run yet."))
+}
+
+// summaryOfSession sums a session run by run, within the period, the models and the providers of a query.
+func summaryOfSession(h summary.History, s *sessions.Info, within summary.Query) (*summary.SessionSummary, error) {
+	result, err := summary.OfSession(h, s)
+	if err != nil || !within.Filtered() {
+		return result, err
+	}
+	result.Summary, err = summary.Of(h, summary.Query{
+		By: result.Query.By, Sort: result.Query.Sort, Sessions: []string{result.ShortID},
+		Since: within.Since, Until: within.Until, Models: within.Models, Providers: within.Providers,
+	})
+	return result, err
 }
 
 // findSession returns nil if no id is given and there is no session to take in its place.
@@ -120,10 +146,10 @@ func (a *asker) findSession(h summary.History, id string) (*sessions.Info, error
 	return latest[0], err
 }
 
-// pisSession returns the session that Pi is in. Another directory may have one with the same id.
+// pisSession returns the session that Pi is in, or nil if the history does not have it.
 func (a *asker) pisSession(h summary.History) (*sessions.Info, error) {
 	all, err := h.Sessions()
-	i := slices.IndexFunc(all, func(s *sessions.Info) bool { return s.ID == a.Pi.Session && s.Dir == a.Pi.Dir })
+	i := slices.IndexFunc(all, a.Pi.isSession)
 	if i < 0 {
 		return nil, err
 	}

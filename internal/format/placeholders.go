@@ -2,6 +2,7 @@ package format
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -15,6 +16,9 @@ const (
 	DefaultLine    = "Worked for {elapsed} · TPS {tps} tok/s · TTFT {ttft} · in {input} · out {output}"
 	DefaultWorking = "Working ({elapsed})"
 )
+
+// Today is the one placeholder whose value must be read from the disk.
+const Today = "{today}"
 
 // A Placeholder is a name in a template and the value that it stands for.
 type Placeholder struct {
@@ -38,14 +42,16 @@ var Placeholders = []Placeholder{
 	{"{model}", "the model that answered last", func(r *run.Record) string { return cmp.Or(Printable(r.Model()), Unknown) }},
 	{"{turns}", "model responses", func(r *run.Record) string { return strconv.Itoa(len(r.Turns)) }},
 	{"{tools}", "tool calls", func(r *run.Record) string { return strconv.Itoa(r.ToolCalls()) }},
-	{"{model_time}", "time spent on requests", func(r *run.Record) string { return span(r, r.ModelTime()) }},
-	{"{tool_time}", "time spent in tools", func(r *run.Record) string { return span(r, r.Spent(run.Tools)) }},
-	{"{wait_time}", "time spent waiting for your answer to a dialog", func(r *run.Record) string { return span(r, r.Spent(run.Dialog)) }},
+	{"{model_time}", "time spent on requests", func(r *run.Record) string { return duration(r, r.ModelTime()) }},
+	{"{tool_time}", "time spent in tools", func(r *run.Record) string { return duration(r, r.Spent(run.Tools)) }},
+	{"{wait_time}", "time spent waiting for your answer to a dialog", func(r *run.Record) string { return duration(r, r.Spent(run.Dialog)) }},
 	{"{total_cost}", "the run's cost, with compaction and subagents", totalCost},
+	{Today, "today's cost in all sessions, this run included", today},
 	{"{finished}", "local time of day when the run ended", finished},
 	{"{phase}", "what a run in progress is doing", phase},
 }
 
+// lookup returns nil if there is no placeholder of that name.
 func lookup(name string) func(*run.Record) string {
 	for _, p := range Placeholders {
 		if p.Name == name {
@@ -55,14 +61,15 @@ func lookup(name string) func(*run.Record) string {
 	return nil
 }
 
-func span(r *run.Record, d time.Duration) string {
+// duration gives whole seconds while the run goes on, so that the indicator changes only once a second.
+func duration(r *run.Record, d time.Duration) string {
 	if r.Live != nil {
 		return Timer(d)
 	}
 	return Duration(d)
 }
 
-func elapsed(r *run.Record) string { return span(r, r.Elapsed) }
+func elapsed(r *run.Record) string { return duration(r, r.Elapsed) }
 
 func ttft(r *run.Record) string {
 	if !r.Streamed {
@@ -82,10 +89,11 @@ func tokens(pick func(usage.Usage) int64) func(*run.Record) string {
 }
 
 func output(r *run.Record) string {
-	if n, known := r.Output(); known {
-		return Tokens(n)
+	n, known := r.Output()
+	if !known {
+		return Unknown
 	}
-	return Unknown
+	return Tokens(n)
 }
 
 func cacheHit(r *run.Record) string {
@@ -96,18 +104,32 @@ func cacheHit(r *run.Record) string {
 func reasoning(r *run.Record) string {
 	u, _ := r.Usage()
 	_, known := r.Output()
-	// Providers that do not count reasoning say 0.
-	if !known || u.Reasoning == 0 && slices.ContainsFunc(r.Turns, func(t run.Turn) bool { return t.Thought }) {
+	thought := slices.ContainsFunc(r.Turns, func(t run.Turn) bool { return t.Thought })
+	// A provider that does not count reasoning reports 0, even if the model thought.
+	isUncounted := thought && u.Reasoning == 0
+	if !known || isUncounted {
 		return Unknown
 	}
 	return Tokens(u.Reasoning)
 }
 
 func totalCost(r *run.Record) string {
-	if r.Live != nil && len(r.Turns)+len(r.Extras) == 0 {
+	awaitsFirstUsage := r.Live != nil && len(r.Turns)+len(r.Extras) == 0
+	if awaitsFirstUsage {
 		return Unknown
 	}
 	return Cost(r.TotalCost())
+}
+
+func today(r *run.Record) string {
+	if r.Today == nil {
+		return Unknown
+	}
+	text := fmt.Sprintf("$%.2f", r.Today.Dollars)
+	if r.Today.LacksPrices {
+		return "≥" + text
+	}
+	return text
 }
 
 func finished(r *run.Record) string {

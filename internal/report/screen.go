@@ -39,12 +39,24 @@ func (s Screen) FromTop() Screen {
 func (s Screen) Tabs(names []string, chosen int) string {
 	items := make([]string, len(names))
 	for i, name := range names {
+		name = ansi.Truncate(name, 30, "…")
 		items[i] = s.paint(dim, " "+name+" ")
 		if i == chosen {
-			items[i] = s.paint(accent, "["+ansi.Truncate(name, 30, "…")+"]")
+			items[i] = s.paint(accent, "["+name+"]")
 		}
 	}
 	return s.list("", items, " ")
+}
+
+// Selected lays out a line of the row that the cursor is on.
+func (s Screen) Selected(line string) string { return s.paint(bold, s.paint(accent, ansi.Strip(line))) }
+
+// Hints lays out one line of hints about keys. If they do not fit, the first ones are left out.
+func (s Screen) Hints(hints []string) string {
+	for len(hints) > 1 && width(strings.Join(hints, " · ")) > s.width {
+		hints = hints[1:]
+	}
+	return s.paint(dim, strings.Join(hints, " · "))
 }
 
 // path shortens a path below the user's home.

@@ -12,14 +12,15 @@ import (
 )
 
 // Session lays out a session: what it cost, and a row for each run.
-func (s Screen) Session(sum *summary.SessionSummary) string {
+func (s Screen) Session(sum *summary.SessionSummary) Listing {
 	session := sum.Session
 	title := []string{"Session " + sum.ShortID, session.Name, date(session.Began, time.DateOnly), s.path(session.Project)}
 	if sum.ParentID != "" {
 		title = append(title, "a subagent of "+sum.ParentID)
 	}
+	title = append(title, limitOf(sum.Query))
 	if len(sum.Rows) == 0 {
-		return s.title(title...) + s.Note("It has no response yet.")
+		return Listing{Above: s.title(title...) + s.Note("It has no response yet.")}
 	}
 
 	layout := "15:04"
@@ -28,9 +29,22 @@ func (s Screen) Session(sum *summary.SessionSummary) string {
 		layout = "01-02 15:04"
 	}
 	name := func(r row) string { return strings.TrimSpace(runName(r) + " " + date(r.Began, layout)) }
-	runs := table(s, "run", columnsOf(sum.Query, sum.Total), s.linesOf(sum.Summary, name))
+	runs := s.listing(sum.Summary, "run", columnsOf(sum.Query, sum.Total), name)
 	notes := s.spentOn(sum.Total) + s.explanations(sum.Summary) + s.waitForUser(sum.Total) + s.runHint(sum)
-	return s.title(title...) + paragraphs(s.sessionCost(sum.Total), runs, notes)
+	return runs.between(s.title(title...), s.sessionCost(sum.Total), notes)
+}
+
+// limitOf says which part of a session a query picks. It is empty for the whole session.
+func limitOf(q summary.Query) string {
+	limits := providersAndModels(q)
+	hasPeriod := !q.Since.IsZero() || !q.Until.IsZero()
+	if hasPeriod {
+		limits = slices.Concat(limits, []string{Period(q)})
+	}
+	if len(limits) == 0 {
+		return ""
+	}
+	return "only " + strings.Join(limits, ", ")
 }
 
 func (s Screen) sessionCost(total row) string {
@@ -43,15 +57,11 @@ func (s Screen) sessionCost(total row) string {
 	return s.list("", items, " · ")
 }
 
-// runHint shows how to open the most expensive run.
+// runHint shows how to open the most expensive run. In /metrics, Enter does that.
 func (s Screen) runHint(sum *summary.SessionSummary) string {
-	if sum.Total.Runs == 0 {
+	if sum.Total.Runs == 0 || s.fromTop {
 		return ""
 	}
-	command := "pi-metrics"
-	if s.fromTop {
-		command = "/metrics"
-	}
 	mostExpensive := slices.MaxFunc(sum.Rows, func(a, b row) int { return cmp.Compare(a.Cost, b.Cost) })
-	return s.Note(fmt.Sprintf("For a run's tools and turns: %s session %s %d", command, sum.ShortID, max(1, mostExpensive.Run)))
+	return s.Note(fmt.Sprintf("For a run's tools and turns: pi-metrics session %s %d", sum.ShortID, max(1, mostExpensive.Run)))
 }

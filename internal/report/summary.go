@@ -11,30 +11,32 @@ import (
 )
 
 // Summary lays out a summary as a table, and what its money went on.
-func (s Screen) Summary(sum *summary.Summary) string {
+func (s Screen) Summary(sum *summary.Summary) Listing {
 	q := sum.Query
-	text := s.title(s.titleParts(q)...)
+	title := s.title(s.titleParts(q)...)
 	for _, note := range sum.Notes {
-		text += s.Note(note)
+		title += s.Note(note)
 	}
 	if len(sum.Rows) == 0 {
-		return text + s.Note(whyEmpty(sum))
+		return Listing{Above: title + s.Note(whyEmpty(sum))}
 	}
 
 	columns := columnsOf(q, sum.Total)
-	rows := table(s, strings.Join(dimensionNames(q), ", "), columns, s.linesOf(sum, s.namer(sum)))
-	var wait string
-	if slices.ContainsFunc(columns, func(c column[row]) bool { return c.heading == "time" }) {
-		wait = s.waitForUser(sum.Total)
+	var money, notes string
+	if !q.Has(summary.Tool) {
+		money = s.spentOn(sum.Total) + s.delegated(sum.Total)
+		notes = s.explanations(sum)
 	}
-	if q.Has(summary.Tool) {
-		return text + paragraphs(rows, wait)
+	showsTime := slices.ContainsFunc(columns, func(c column[row]) bool { return c.heading == "time" })
+	if showsTime {
+		notes += s.waitForUser(sum.Total)
 	}
-	money := s.spentOn(sum.Total) + s.delegated(sum.Total)
+
+	listing := s.listing(sum, strings.Join(dimensionNames(q), ", "), columns, s.namer(sum))
 	if s.fromTop {
-		return text + paragraphs(money, rows, s.explanations(sum)+wait)
+		return listing.between(title, money, notes)
 	}
-	return text + paragraphs(rows, money+s.explanations(sum)+wait)
+	return listing.between(title, "", money+notes)
 }
 
 func whyEmpty(sum *summary.Summary) string {
@@ -56,7 +58,8 @@ func dimensionNames(q summary.Query) []string {
 }
 
 func (s Screen) titleParts(q summary.Query) []string {
-	parts := slices.Concat([]string{"Usage by " + strings.Join(dimensionNames(q), " and ")}, q.Providers, q.Models)
+	parts := []string{"Usage by " + strings.Join(dimensionNames(q), " and ")}
+	parts = append(parts, providersAndModels(q)...)
 	for _, project := range q.Projects {
 		parts = append(parts, s.path(project))
 	}
@@ -64,6 +67,15 @@ func (s Screen) titleParts(q summary.Query) []string {
 		parts = append(parts, "session "+id)
 	}
 	return append(parts, Period(q))
+}
+
+// providersAndModels names those that a query picks. It leaves out a provider that the model's name already shows.
+func providersAndModels(q summary.Query) []string {
+	isOneOfEach := len(q.Providers) == 1 && len(q.Models) == 1
+	if isOneOfEach && strings.HasPrefix(q.Models[0], q.Providers[0]+"/") {
+		return q.Models
+	}
+	return slices.Concat(q.Providers, q.Models)
 }
 
 // Period says which time a query picks.
@@ -138,11 +150,14 @@ func (s Screen) linesOf(sum *summary.Summary, name func(row) string) []line[row]
 // barSize returns what a row's bar shows. Rows that are sorted by another figure
 // get no bar, because it would be taken for that figure.
 func barSize(q summary.Query) func(row) float64 {
-	barFigure, size := "cost", func(r row) float64 { return r.Cost }
+	barFigure := "cost"
+	size := func(r row) float64 { return r.Cost }
 	if q.Has(summary.Tool) {
-		barFigure, size = "time", func(r row) float64 { return r.Tools.Took.Seconds() }
+		barFigure = "time"
+		size = func(r row) float64 { return r.Tools.Took.Seconds() }
 	}
-	if q.Sort != nil && q.Sort != summary.ByKey && q.Sort.Name != barFigure {
+	isSortedByOtherFigure := q.Sort != nil && q.Sort != summary.ByKey && q.Sort.Name != barFigure
+	if isSortedByOtherFigure {
 		return func(row) float64 { return 0 }
 	}
 	return size

@@ -47,25 +47,30 @@ type layout struct {
 	nameWidth, barWidth int
 }
 
-// table puts names to the left, figures to the right, and bars in the room that is
-// left. Nothing is cut: a name that is too long for its column has a line of its own.
+// table lays out a table as one text.
 func table[T any](s Screen, heading string, columns []column[T], lines []line[T]) string {
+	headings, rows := tableParts(s, heading, columns, lines)
+	return headings + strings.Join(rows, "")
+}
+
+// tableParts puts names to the left, figures to the right, and bars in the room that is
+// left. Nothing is cut: a name that is too long for its column has a line of its own.
+func tableParts[T any](s Screen, heading string, columns []column[T], lines []line[T]) (headings string, rows []string) {
 	nameWidths := make([]int, len(lines))
 	for i, l := range lines {
 		nameWidths[i] = max(width(l.name), width(heading))
 	}
 	l := layOut(fill(columns, lines), nameWidths, s.width)
 
-	var b strings.Builder
-	b.WriteString(l.row(s, heading, dim, func(c filledColumn) string { return c.heading }) + "\n")
+	headings = l.row(s, heading, dim, func(c filledColumn) string { return c.heading }) + "\n"
 	for i, line := range lines {
-		b.WriteString(l.row(s, line.name, line.style, func(c filledColumn) string { return c.cells[i] }))
+		text := l.row(s, line.name, line.style, func(c filledColumn) string { return c.cells[i] })
 		if line.share > 0 && l.barWidth > 0 {
-			b.WriteString(" " + s.paint(accent, bar(line.share, l.barWidth)))
+			text += " " + s.paint(accent, bar(line.share, l.barWidth))
 		}
-		b.WriteByte('\n')
+		rows = append(rows, text+"\n")
 	}
-	return b.String()
+	return headings, rows
 }
 
 func fill[T any](columns []column[T], lines []line[T]) []filledColumn {
@@ -102,7 +107,8 @@ func layOut(columns []filledColumn, nameWidths []int, screenWidth int) layout {
 
 	room := screenWidth - widthOf(columns)
 	l := layout{columns: columns, nameWidth: max(0, min(longest, room))}
-	if barRoom := room - l.nameWidth - 1; barRoom >= shortestBar {
+	barRoom := room - l.nameWidth - 1
+	if barRoom >= shortestBar {
 		l.barWidth = min(barRoom, longestBar)
 	}
 	return l

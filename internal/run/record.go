@@ -28,6 +28,14 @@ type Record struct {
 
 	// Live is set while the run goes on.
 	Live *Live `json:"-"`
+	// Today is set only for a template that shows it, and only once it is known.
+	Today *DayCost `json:"-"`
+}
+
+// A DayCost is the cost of one day in all sessions.
+type DayCost struct {
+	Dollars     float64
+	LacksPrices bool // Pi had no price for some of the tokens
 }
 
 // Live is what only a run in progress has.

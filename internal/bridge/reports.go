@@ -1,0 +1,61 @@
+package bridge
+
+import (
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"pi-metrics/internal/cli"
+)
+
+// What the jobs that read the history have in common.
+
+// reportEnv describes this session to package cli. It ignores warnings and progress, which only /metrics shows.
+func (s *server) reportEnv() cli.Env {
+	ignore := func(string) {}
+	return cli.Env{
+		Version: s.sender.version, Now: time.Now(), Warn: ignore, Progress: ignore,
+		Pi: &cli.Pi{
+			AgentDir: s.session.AgentDir, Dir: s.session.Project, Session: s.session.ID,
+			SessionDir: s.session.Dir, Unsaved: s.session.File == "", Last: s.last,
+		},
+	}
+}
+
+// queueReport does a job in the background, after the runs that have ended are in the history.
+func (s *server) queueReport(job func()) {
+	runsRecorded := s.recorder.queue.drained()
+	s.reports.add(func() {
+		<-runsRecorded
+		job()
+	})
+}
+
+// readHistory calls read in Pi's working directory, and then gives back the memory
+// that it took. Only a job of queueReport may call it.
+func (s *server) readHistory(read func() error) (err error) {
+	// A fault in a report must not end the program, which may be recording a run.
+	defer func() {
+		fault := recover()
+		if fault != nil {
+			err = fmt.Errorf("the report failed: %v", fault)
+		}
+	}()
+	// While a report is made, time matters more than memory.
+	usualGCPercent := debug.SetGCPercent(200)
+	defer debug.SetGCPercent(usualGCPercent)
+	defer debug.FreeOSMemory()
+
+	inDirectory(s.session.Cwd, func() { err = read() })
+	return err
+}
+
+// A requestCounter lets a queued job see that a later request has made it needless.
+type requestCounter struct{ count atomic.Int64 }
+
+// next counts a request, and returns a function that reports whether it is still the latest.
+func (c *requestCounter) next() (isLatest func() bool) {
+	number := c.count.Add(1)
+	return func() bool { return c.count.Load() == number }
+}
