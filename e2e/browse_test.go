@@ -60,21 +60,29 @@ func TestBrowsingFromADayToARunAndBack(t *testing.T) {
 	w.closeView()
 }
 
+// typeUntilNoOffers types a word at a person's pace: Pi offers it, and takes the offer away at its last letter.
+func (w *world) typeUntilNoOffers(start, offer, lastLetter string) {
+	w.Helper()
+	w.press(start, offer)
+	w.term.Type(lastLetter)
+	w.eventually("the offers closed", func() bool { return !strings.Contains(w.term.Text(), offer) })
+}
+
 func TestTabCompletesASessionOfThisProject(t *testing.T) {
 	w := newWorld(t, plain)
 	w.output(w.Pi("--session-id", "first-one", "-p", "hello"))
 	w.output(w.Pi("--session-id", "second-one", "-p", "hello"))
 	w.write(w.Project+"/laptop/notes", "")
 	w.open()
-	w.press("/metrics session ", "/metrics session")
-	w.press("\t", `(?s)second-o.*first-on`)
+	w.typeUntilNoOffers("/metrics sessio", "What a session cost", "n")
+	w.press(" \t", `(?s)second-o.*first-on`)
 	w.press(down+"\t", "/metrics session first-on")
 	w.press("\r", `(?s)Session first-on.*in 1 run`)
 	w.closeView()
 
 	// Where /metrics has nothing to offer, Tab still completes a file's name.
-	w.press("/metrics import ", "/metrics import")
-	w.press("\t", "/metrics import laptop/")
+	w.typeUntilNoOffers("/metrics impor", "Add a directory", "t")
+	w.press(" \t", "/metrics import laptop/")
 }
 
 func TestMetricsIsRefreshedWhenACompactionEnds(t *testing.T) {

@@ -29,11 +29,15 @@ func (s *server) queueReport(job func()) {
 	s.reports.add(func() {
 		<-runsRecorded
 		job()
+		// This takes a moment, so it comes after the job has sent its answer.
+		if s.hasMemoryToFree {
+			s.hasMemoryToFree = false
+			debug.FreeOSMemory()
+		}
 	})
 }
 
-// readHistory calls read in Pi's working directory, and then gives back the memory
-// that it took. Only a job of queueReport may call it.
+// readHistory calls read in Pi's working directory. Only a job of queueReport may call it.
 func (s *server) readHistory(read func() error) (err error) {
 	// A fault in a report must not end the program, which may be recording a run.
 	defer func() {
@@ -45,7 +49,7 @@ func (s *server) readHistory(read func() error) (err error) {
 	// While a report is made, time matters more than memory.
 	usualGCPercent := debug.SetGCPercent(200)
 	defer debug.SetGCPercent(usualGCPercent)
-	defer debug.FreeOSMemory()
+	s.hasMemoryToFree = true
 
 	inDirectory(s.session.Cwd, func() { err = read() })
 	return err

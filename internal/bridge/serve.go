@@ -51,6 +51,8 @@ type server struct {
 	viewer    viewer
 	// reports has the jobs that read the history: /metrics, its completions and {today}.
 	reports queue
+	// hasMemoryToFree is set by a job of that queue that has left much garbage.
+	hasMemoryToFree bool
 }
 
 // Serve answers the events in in until it ends. The first says which session they are from.

@@ -3,7 +3,6 @@ package bridge
 import (
 	"errors"
 	"maps"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -68,7 +67,7 @@ func (s *server) closeView() {
 	s.viewer.views.next()
 	s.queueReport(func() {
 		s.viewer.browser = nil
-		debug.FreeOSMemory()
+		s.hasMemoryToFree = true
 	})
 }
 

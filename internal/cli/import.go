@@ -53,7 +53,8 @@ func (a *asker) importAll(paths []string) error {
 func historiesIn(dirs []string) (found []string) {
 	for _, dir := range dirs {
 		for _, name := range []string{"history.db", filepath.Join("pi-metrics", "history.db")} {
-			if _, err := os.Stat(filepath.Join(config.Expand(dir), name)); err == nil {
+			_, err := os.Stat(filepath.Join(config.Expand(dir), name))
+			if err == nil {
 				found = append(found, filepath.Join(dir, name))
 			}
 		}
