@@ -36,7 +36,8 @@ func Seconds(s *float64) string {
 
 // Percent never rounds a part to none or to all.
 func Percent(part, whole float64) string {
-	switch share := 100 * part / whole; {
+	share := 100 * part / whole
+	switch {
 	case share > 0 && share < 0.5:
 		return "<1%"
 	case share >= 99.5 && part < whole:
