@@ -120,12 +120,12 @@ func TestTables(t *testing.T) {
 		{"day", "", 0, 80}, {"day,provider", "", 0, 80}, {"hour", "", 0, 80}, {"sessions", "", 0, 80}, {"runs", "", 0, 100},
 		{"context", "", 0, 80}, {"model,thinking", "", 0, 100}, {"tool", "", 0, 80}, {"tool", "cost", 0, 80},
 	} {
-		all = append(all, report.NewScreen(c.width, nil).Summary(summarize(t, c.by, c.sort, c.top)))
+		all = append(all, report.NewScreen(c.width, nil).Summary(summarize(t, c.by, c.sort, c.top)).String())
 	}
 	h, s := history()
 	session, _ := summary.OfSession(h, s)
 	inPi := report.NewScreen(80, nil).FromTop()
-	all = append(all, report.NewScreen(80, nil).Session(session), inPi.Session(session), inPi.Summary(summarize(t, "day", "", 0)))
+	all = append(all, report.NewScreen(80, nil).Session(session).String(), inPi.Session(session).String(), inPi.Summary(summarize(t, "day", "", 0)).String())
 	golden(t, "tables.txt", strings.Join(all, "\n----\n"))
 }
 
@@ -234,7 +234,7 @@ func TestTheTrueReasonForNoTPS(t *testing.T) {
 		h := new(memory.History)
 		h.Add(new(sessions.Info), used, tally.Tally{Provider: "p", Model: "rare", Sums: tally.Sums{Responses: 1, Usage: usage.Usage{Cost: 2}}})
 		s, _ := summary.Of(h, summary.Query{By: []*summary.Dimension{summary.Model}})
-		if text := report.NewScreen(200, nil).Summary(s); !strings.Contains(text, "No TPS for p/m, because") || !strings.Contains(text, want) {
+		if text := report.NewScreen(200, nil).Summary(s).String(); !strings.Contains(text, "No TPS for p/m, because") || !strings.Contains(text, want) {
 			t.Errorf("want %q in\n%s", want, text)
 		}
 	}
