@@ -15,7 +15,8 @@ export class Screen {
 
   constructor(ui: ExtensionUIContext) {
     this.#ui = ui;
-    ui.addAutocompleteProvider(withTabForMetrics);
+    // A host that lacks this call should still get the line.
+    ui.addAutocompleteProvider?.(withTabForMetrics);
     void this.#loadLine();
   }
 

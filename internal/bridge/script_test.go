@@ -78,7 +78,7 @@ func parseSteps(script string) []step {
 		case "earlier":
 			act(at, func(t *testing.T, dir string) { writeEarlierRun(t, dir, args) })
 		case "append":
-			entry := rest[strings.Index(rest, "{"):]
+			_, entry, _ := strings.Cut(strings.TrimLeft(rest, " "), " ")
 			act(at, func(t *testing.T, dir string) { appendTo(t, sessionFile(dir, args["id"]), entry) })
 		case "reported":
 			act(at, func(t *testing.T, dir string) {
