@@ -86,7 +86,7 @@ func TestPeriodBefore(t *testing.T) {
 		"30d that are a month":           {"2026-11-01", "", "2026-11-30 11:50", true, "2026-10-02 to 2026-10-31 12:00 UTC"},
 		"24h":                            {"2026-11-06 11:45", "", "2026-11-07 11:50", true, "2026-11-05 11:30 to 2026-11-06 11:45 UTC"},
 		"hours in progress":              {"2026-11-07 09:00", "2026-11-07 17:00", "2026-11-07 11:50", false, "2026-11-07 01:00 to 2026-11-07 04:00 UTC"},
-		"from midnight to a morning":     {"2026-11-07", "2026-11-07 06:00", "2026-11-30", false, "2026-11-06 18:00 to 2026-11-06 UTC"},
+		"from midnight to a morning":     {"2026-11-07", "2026-11-07 06:00", "2026-11-30", false, "2026-11-06 18:00 to 2026-11-06 24:00 UTC"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			request := period(c.since, c.until)
