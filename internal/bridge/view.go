@@ -77,7 +77,7 @@ func (s *server) documentOf(command cli.Command, env cli.Env, showProgress func(
 	var table cli.Table
 	env.Now = time.Now()
 	env.Out = &printed
-	env.Watching = true
+	env.IsInteractive = true
 	env.Warn = func(warning string) { warnings.WriteString(env.Screen.Warning(warning)) }
 	env.Progress = func(progress string) {
 		if progress != "" {

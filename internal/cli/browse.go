@@ -14,7 +14,7 @@ type Command func(Env) error
 
 // Regrouped returns a command that shows the period and filters of a report's arguments by another grouping.
 func Regrouped(args []string, by string) Command {
-	return func(env Env) error { return (&asker{Env: env, regroupBy: by}).run(args) }
+	return func(env Env) error { return (&app{Env: env, regroupBy: by}).run(args) }
 }
 
 // A Table is a report whose rows can be opened.
@@ -25,7 +25,7 @@ type Table struct {
 }
 
 // showListing shows the answer to a query, as text in a shell and as a Table in Pi.
-func (a *asker) showListing(listing report.Listing, q summary.Query) error {
+func (a *app) showListing(listing report.Listing, q summary.Query) error {
 	if a.Pi == nil {
 		return a.print(listing.String())
 	}
@@ -41,7 +41,7 @@ func (a *asker) showListing(listing report.Listing, q summary.Query) error {
 
 // commandToOpen returns the command that shows a run's timeline, a session's runs, or
 // the sessions of any other row. It returns nil if the row cannot be opened.
-func (a *asker) commandToOpen(row *summary.Row, q summary.Query) Command {
+func (a *app) commandToOpen(row *summary.Row, q summary.Query) Command {
 	if q.Has(summary.Run) {
 		isBetweenRuns := row.Run == 0
 		if isBetweenRuns {
@@ -57,20 +57,20 @@ func (a *asker) commandToOpen(row *summary.Row, q summary.Query) Command {
 	if q.Has(summary.Session) {
 		return a.sessionOpener(sessionRequest{id: row.ShortID, within: within})
 	}
-	return a.withSameDirs(func(next *asker) error { return next.sessionsWithin(within) })
+	return a.withSameDirs(func(next *app) error { return next.sessionsWithin(within) })
 }
 
-func (a *asker) sessionOpener(request sessionRequest) Command {
-	return a.withSameDirs(func(next *asker) error { return next.session(request) })
+func (a *app) sessionOpener(request sessionRequest) Command {
+	return a.withSameDirs(func(next *app) error { return next.session(request) })
 }
 
 // withSameDirs returns a command that keeps the --agent-dir and --session-dir that were typed.
-func (a *asker) withSameDirs(show func(*asker) error) Command {
+func (a *app) withSameDirs(show func(*app) error) Command {
 	agentDir, sessionDir := a.agentDir, a.sessionDir
-	return func(env Env) error { return show(&asker{Env: env, agentDir: agentDir, sessionDir: sessionDir}) }
+	return func(env Env) error { return show(&app{Env: env, agentDir: agentDir, sessionDir: sessionDir}) }
 }
 
-func (a *asker) sessionsWithin(q summary.Query) error {
+func (a *app) sessionsWithin(q summary.Query) error {
 	q.By = []*summary.Dimension{summary.Session}
 	q.Sort = nil
 	q.Top = 0

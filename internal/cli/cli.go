@@ -20,8 +20,8 @@ type Env struct {
 	Now     time.Time
 	Out     io.Writer
 	Screen  report.Screen
-	// Watching says that a person reads Out, and no program.
-	Watching bool
+	// IsInteractive says that a person reads Out, and no program.
+	IsInteractive bool
 	Warn     func(string)
 	Progress func(string)
 
@@ -45,23 +45,23 @@ type Pi struct {
 func (p *Pi) isSession(s *sessions.Info) bool { return s.ID == p.Session && s.Dir == p.Dir }
 
 // Run answers the question that args ask.
-func Run(args []string, env Env) error { return (&asker{Env: env}).run(args) }
+func Run(args []string, env Env) error { return (&app{Env: env}).run(args) }
 
-func (a *asker) run(args []string) error {
+func (a *app) run(args []string) error {
 	root := newRoot(a)
 	root.SetArgs(tidyArgs(root, args))
 	return root.Execute()
 }
 
-// An asker is an Env, and the flags that all commands take.
-type asker struct {
+// An app is an Env, and the flags that all commands take.
+type app struct {
 	Env
 	agentDir, sessionDir string
 	// regroupBy, if set, replaces the grouping that a report's arguments ask for.
 	regroupBy string
 }
 
-func newRoot(a *asker) *cobra.Command {
+func newRoot(a *app) *cobra.Command {
 	root := a.reportCommand("pi-metrics [GROUPING...] [DATE]")
 	root.Long = about + "\n\n" + reportHelp()
 	program, err := os.Executable()
@@ -100,7 +100,7 @@ func init() {
 	cobra.MousetrapHelpText = ""
 }
 
-func (a *asker) print(text string) error {
+func (a *app) print(text string) error {
 	_, err := io.WriteString(a.Out, text)
 	return err
 }

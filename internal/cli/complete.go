@@ -23,7 +23,7 @@ func Complete(text string, env Env) string {
 	}
 	var offers []cobra.Completion
 	if CompletesSession(text) {
-		offers = (&asker{Env: env}).recentSessions(word)
+		offers = (&app{Env: env}).recentSessions(word)
 	} else {
 		offers = offersAfter(args, word)
 	}
@@ -80,11 +80,11 @@ func offersAfter(args []string, word string) []cobra.Completion {
 }
 
 // recentSessions offers the latest sessions of this project whose id begins with word, or whose name contains it.
-func (a *asker) recentSessions(word string) (offers []cobra.Completion) {
+func (a *app) recentSessions(word string) (offers []cobra.Completion) {
 	const mostOffers = 20
 	word = strings.ToLower(word)
 	// If the history cannot be read there are no offers, and the command will say why.
-	_ = a.ask(func(v *history.View) error {
+	_ = a.withHistory(func(v *history.View) error {
 		offers = nil
 		ids, err := summary.IDsOf(v)
 		if err != nil {

@@ -92,7 +92,7 @@ func offering(choices []cobra.Completion) cobra.CompletionFunc {
 	}
 }
 
-func (a *asker) placeholdersCommand() *cobra.Command {
+func (a *app) placeholdersCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "placeholders", Short: `What "format" and "working" in pi-metrics.json can hold`,
 		Example: "  pi-metrics placeholders", Args: argsBetween(0, 0), ValidArgsFunction: cobra.NoFileCompletions,

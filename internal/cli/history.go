@@ -16,19 +16,19 @@ import (
 
 // Where a command finds the history and the session files.
 
-func (a *asker) addSessionDirFlag(c *cobra.Command) {
+func (a *app) addSessionDirFlag(c *cobra.Command) {
 	c.Flags().StringVar(&a.sessionDir, "session-dir", "", "look only at the sessions in `DIR`, and store nothing")
 	_ = c.MarkFlagDirname("session-dir")
 }
 
-func (a *asker) chosenAgentDir() string {
+func (a *app) chosenAgentDir() string {
 	if a.Pi != nil && a.agentDir == "" {
 		return a.Pi.AgentDir
 	}
 	return config.AgentDir(a.agentDir)
 }
 
-func (a *asker) workingDir() string {
+func (a *app) workingDir() string {
 	if a.Pi != nil {
 		return a.Pi.Dir
 	}
@@ -36,9 +36,9 @@ func (a *asker) workingDir() string {
 	return sessions.Canonical(dir)
 }
 
-func (a *asker) currentProject() string { return sessions.Project(a.workingDir()) }
+func (a *app) currentProject() string { return sessions.Project(a.workingDir()) }
 
-func (a *asker) store() history.Store {
+func (a *app) store() history.Store {
 	dir := a.chosenAgentDir()
 	settings, faults := config.Load(dir)
 	for _, fault := range faults {
@@ -56,7 +56,7 @@ func (a *asker) store() history.Store {
 	return store
 }
 
-func (a *asker) sources(agentDir string) history.Sources {
+func (a *app) sources(agentDir string) history.Sources {
 	dir := config.SessionDir(a.sessionDir, agentDir)
 	src := history.Sources{Paths: []string{dir}, Only: a.sessionDir != "", Progress: report.Progress(a.Progress)}
 	if src.Only && isMissing(dir) {
@@ -69,11 +69,11 @@ func (a *asker) sources(agentDir string) history.Sources {
 	return src
 }
 
-// ask calls f with the history, after reading what is new in Pi's sessions.
-func (a *asker) ask(f func(*history.View) error) error {
+// withHistory calls f with the history, after reading what is new in Pi's sessions.
+func (a *app) withHistory(f func(*history.View) error) error {
 	store := a.store()
 	defer a.Progress("")
-	err := store.Ask(a.sources(store.AgentDir), f)
+	err := store.Query(a.sources(store.AgentDir), f)
 	// Such an error is about the arguments, so it is shown without the name of the history's file.
 	notFound, isNotFound := errors.AsType[summary.NotFound](err)
 	if isNotFound {

@@ -15,7 +15,7 @@ import (
 	"pi-metrics/internal/report"
 )
 
-func (a *asker) importCommand() *cobra.Command {
+func (a *app) importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "import PATH...", Short: "Add a directory of sessions, or another history.db, for good",
 		Example: "  pi-metrics import ~/laptop/sessions\n  pi-metrics import ~/laptop/history.db",
@@ -23,7 +23,7 @@ func (a *asker) importCommand() *cobra.Command {
 	}
 }
 
-func (a *asker) importAll(paths []string) error {
+func (a *app) importAll(paths []string) error {
 	store := a.store()
 	if isMissing(store.AgentDir) {
 		if err := os.MkdirAll(store.AgentDir, 0o700); err != nil {

@@ -8,7 +8,7 @@ import (
 	"pi-metrics/internal/summary"
 )
 
-func (a *asker) lastCommand() *cobra.Command {
+func (a *app) lastCommand() *cobra.Command {
 	var json bool
 	c := &cobra.Command{
 		Use: "last", Short: "Where the latest run's time went",
@@ -19,7 +19,7 @@ func (a *asker) lastCommand() *cobra.Command {
 	return c
 }
 
-func (a *asker) last(json bool) error {
+func (a *app) last(json bool) error {
 	store := a.store()
 	last, err := a.lastRun(store)
 	switch {
@@ -35,7 +35,7 @@ func (a *asker) last(json bool) error {
 	return a.print(a.Screen.Note("No run yet. Send Pi a prompt with pi-metrics installed, and ask again. For earlier runs: pi-metrics session"))
 }
 
-func (a *asker) lastRun(store history.Store) (*sessions.WatchedRun, error) {
+func (a *app) lastRun(store history.Store) (*sessions.WatchedRun, error) {
 	switch {
 	case a.Pi == nil:
 		return store.Last("", "")

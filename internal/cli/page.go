@@ -15,10 +15,10 @@ import (
 )
 
 // page writes the page to a pipe or a file. For a person at a terminal, it saves and opens it.
-func (a *asker) page(q summary.Query, f reportFlags) error {
+func (a *app) page(q summary.Query, f reportFlags) error {
 	request := page.Request{Query: q, Now: a.Now, Rolling: isLength(cmp.Or(f.since, f.on)), OneDirectory: a.sessionDir != ""}
 	var p *page.Page
-	err := a.ask(func(v *history.View) (err error) {
+	err := a.withHistory(func(v *history.View) (err error) {
 		p, err = page.Of(v, request)
 		return err
 	})
@@ -28,7 +28,7 @@ func (a *asker) page(q summary.Query, f reportFlags) error {
 	for _, warning := range p.Warnings {
 		a.Warn(warning)
 	}
-	if !a.Watching {
+	if !a.IsInteractive {
 		return p.Write(a.Out)
 	}
 

@@ -15,7 +15,7 @@ func TestPageIsSavedAndOpened(t *testing.T) {
 	ask := func() {
 		t.Helper()
 		var out strings.Builder
-		env := Env{Now: time.Now(), Out: &out, Watching: true, Warn: func(s string) { t.Error(s) }, Progress: func(string) {}, Pi: &Pi{AgentDir: agent}}
+		env := Env{Now: time.Now(), Out: &out, IsInteractive: true, Warn: func(s string) { t.Error(s) }, Progress: func(string) {}, Pi: &Pi{AgentDir: agent}}
 		if err := Run([]string{"--html"}, env); err != nil || out.String() != want+"\n" {
 			t.Fatalf("printed %q, with the error %v", &out, err)
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 // takeWords moves a report's bare words into its flags: a grouping is short for --by, and a date for --on.
-func (a *asker) takeWords(f reportFlags, args []string) (reportFlags, error) {
+func (a *app) takeWords(f reportFlags, args []string) (reportFlags, error) {
 	var by []string
 	for _, word := range splitAtCommas(args) {
 		if summary.DimensionNamed(word) != nil {
@@ -47,7 +47,7 @@ func suggestionFor(word string) string {
 	return "day --since 7d"
 }
 
-func (a *asker) queryOf(f reportFlags) (q summary.Query, err error) {
+func (a *app) queryOf(f reportFlags) (q summary.Query, err error) {
 	q = summary.Query{Top: f.top, Models: splitAtCommas(f.models), Providers: splitAtCommas(f.providers), Sessions: splitAtCommas(f.sessions)}
 	for _, name := range f.projects {
 		q.Projects = append(q.Projects, a.projectOf(name))
@@ -97,7 +97,7 @@ func groupingsOf(names []string) ([]*summary.Dimension, error) {
 }
 
 // projectOf turns a path into its project, and leaves a name as it is.
-func (a *asker) projectOf(typed string) string {
+func (a *app) projectOf(typed string) string {
 	path := config.Expand(typed)
 	isRelative := !filepath.IsAbs(path)
 	if isRelative {

@@ -24,7 +24,7 @@ func (f reportFlags) regrouped(by string) reportFlags {
 	}
 }
 
-func (a *asker) reportCommand(use string) *cobra.Command {
+func (a *app) reportCommand(use string) *cobra.Command {
 	var f reportFlags
 	c := &cobra.Command{
 		Use: use, Short: "Speed, tokens and cost, by model or by another grouping", Example: examples,
@@ -77,7 +77,7 @@ func (a *asker) reportCommand(use string) *cobra.Command {
 	return c
 }
 
-func (a *asker) report(q summary.Query, f reportFlags) error {
+func (a *app) report(q summary.Query, f reportFlags) error {
 	hasTwoFormats := (f.json && f.csv) || (f.json && f.html) || (f.csv && f.html)
 	if hasTwoFormats {
 		return usageErrorf("choose one of --json, --csv and --html")
@@ -101,8 +101,8 @@ func (a *asker) report(q summary.Query, f reportFlags) error {
 	return report.SummaryJSON(a.Out, s)
 }
 
-func (a *asker) summarize(q summary.Query) (s *summary.Summary, err error) {
-	err = a.ask(func(v *history.View) error {
+func (a *app) summarize(q summary.Query) (s *summary.Summary, err error) {
+	err = a.withHistory(func(v *history.View) error {
 		s, err = summary.Of(v, q)
 		return err
 	})

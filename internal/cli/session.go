@@ -24,7 +24,7 @@ type sessionRequest struct {
 	within summary.Query
 }
 
-func (a *asker) sessionCommand() *cobra.Command {
+func (a *app) sessionCommand() *cobra.Command {
 	var request sessionRequest
 	c := &cobra.Command{
 		Use: "session [ID] [RUN]", Short: "What a session cost, run by run, or one of its runs",
@@ -80,10 +80,10 @@ func isRunRatherThanID(text string) bool {
 	return number > 0 && number < 1000 && !strings.HasPrefix(text, "0")
 }
 
-func (a *asker) session(request sessionRequest) error {
+func (a *app) session(request sessionRequest) error {
 	var whole *summary.SessionSummary
 	var oneRun *summary.RunDetail
-	err := a.ask(func(v *history.View) error {
+	err := a.withHistory(func(v *history.View) error {
 		s, err := a.findSession(v, request.id)
 		if err != nil || s == nil {
 			return err
@@ -128,7 +128,7 @@ func summaryOfSession(h summary.History, s *sessions.Info, within summary.Query)
 }
 
 // findSession returns nil if no id is given and there is no session to take in its place.
-func (a *asker) findSession(h summary.History, id string) (*sessions.Info, error) {
+func (a *app) findSession(h summary.History, id string) (*sessions.Info, error) {
 	if id != "" {
 		return summary.FindSession(h, id, a.currentProject())
 	}
@@ -147,7 +147,7 @@ func (a *asker) findSession(h summary.History, id string) (*sessions.Info, error
 }
 
 // pisSession returns the session that Pi is in, or nil if the history does not have it.
-func (a *asker) pisSession(h summary.History) (*sessions.Info, error) {
+func (a *app) pisSession(h summary.History) (*sessions.Info, error) {
 	all, err := h.Sessions()
 	i := slices.IndexFunc(all, a.Pi.isSession)
 	if i < 0 {
@@ -156,7 +156,7 @@ func (a *asker) pisSession(h summary.History) (*sessions.Info, error) {
 	return all[i], err
 }
 
-func (a *asker) showRun(r *summary.RunDetail, json bool) error {
+func (a *app) showRun(r *summary.RunDetail, json bool) error {
 	if json {
 		return report.RunJSON(a.Out, r)
 	}

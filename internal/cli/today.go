@@ -12,14 +12,14 @@ import (
 // CostInPeriod returns the cost of all sessions in a period, for {today}. It leaves out
 // the responses that Pi's own session has had since ownUntil, which the caller sees live.
 func CostInPeriod(env Env, from, to, ownUntil time.Time) (cost run.DayCost, err error) {
-	a := &asker{Env: env}
+	a := &app{Env: env}
 	store := a.store()
 	sources := a.sources(store.AgentDir)
 	// With no history, each file would be read again each time.
 	if store.Off {
 		sources.ChangedSince = from
 	}
-	err = store.Ask(sources, func(v *history.View) error {
+	err = store.Query(sources, func(v *history.View) error {
 		cost = run.DayCost{}
 		return v.Tallies(tally.Scope{From: from, To: to}, func(s *sessions.Info, t *tally.Tally) {
 			isOwnResponse := a.Pi.isSession(s) && t.Role == tally.Own

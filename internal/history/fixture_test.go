@@ -120,7 +120,7 @@ func (f *fixture) write(name string, lines ...string) {
 func (f *fixture) deleteSessions() { f.must(os.RemoveAll(f.path(""))) }
 
 func (f *fixture) by(d *summary.Dimension) (s *summary.Summary, err error) {
-	err = f.Ask(history.Sources{Paths: []string{f.path("")}}, func(v *history.View) (err error) {
+	err = f.Query(history.Sources{Paths: []string{f.path("")}}, func(v *history.View) (err error) {
 		s, err = summary.Of(v, summary.Query{By: []*summary.Dimension{d}})
 		return err
 	})

@@ -53,9 +53,9 @@ type tables struct {
 	warn func(string)
 }
 
-// Ask brings the history up to date with the session files, and calls ask with one
-// consistent view of it. If that finds damage, it calls ask again after a repair.
-func (s Store) Ask(src Sources, ask func(*View) error) error {
+// Query brings the history up to date with the session files, and calls query with one
+// consistent view of it. If that finds damage, it calls query again after a repair.
+func (s Store) Query(src Sources, query func(*View) error) error {
 	s.Warn = warnOnce(s.Warn)
 	answer := func(h *tables) error {
 		if err := h.update(src); err != nil {
@@ -66,7 +66,7 @@ func (s Store) Ask(src Sources, ask func(*View) error) error {
 				return err
 			}
 		}
-		return h.Read(func() error { return ask(newView(h)) })
+		return h.Read(func() error { return query(newView(h)) })
 	}
 	if s.Off || src.Only {
 		return s.inScratch(answer)

@@ -234,7 +234,7 @@ func TestAReportReadsOneState(t *testing.T) {
 	f := newFixture(t, t.TempDir())
 	f.write("a.jsonl", header("a", 0), response(1, 10))
 	var recorded sync.WaitGroup
-	f.must(f.Ask(history.Sources{Paths: []string{f.path("")}}, func(v *history.View) error {
+	f.must(f.Query(history.Sources{Paths: []string{f.path("")}}, func(v *history.View) error {
 		for i := range 50 {
 			if s, err := summary.Of(v, summary.Query{By: []*summary.Dimension{summary.Run}}); err != nil || s.Total.Output != 10 {
 				t.Fatalf("%+v, %v", s, err)
@@ -281,7 +281,7 @@ func TestLookingStoresNothing(t *testing.T) {
 
 	other.write("b.jsonl", header("b", 0), response(5, 2))
 	other.write("c.jsonl", header("c", 0), response(7, 1))
-	f.must(f.Ask(history.Sources{Paths: []string{other.path("")}, Only: true}, func(v *history.View) error {
+	f.must(f.Query(history.Sources{Paths: []string{other.path("")}, Only: true}, func(v *history.View) error {
 		s, err := summary.Of(v, summary.Query{By: []*summary.Dimension{summary.Model}})
 		if s.Total.Output != 3 || len(s.Total.Rates) != 1 {
 			t.Errorf("%+v", s.Total)
