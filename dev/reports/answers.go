@@ -2,9 +2,7 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -12,8 +10,11 @@ import (
 	"pi-metrics/internal/testkit/pitest"
 )
 
-// questions are arguments, and what the screen shows of their answer. ID is the most expensive session.
-var questions = []struct{ args, shows string }{
+// A question is a command's arguments, and a pattern that its answer shows on the screen.
+// In the arguments, ID stands for the most expensive session.
+type question struct{ args, shows string }
+
+var questions = []question{
 	{"report", "Usage by model"},
 	{"--sort tps", "Usage by model"},
 	{"session ID", `in \d+ runs`},
@@ -33,79 +34,110 @@ var questions = []struct{ args, shows string }{
 	{"--html", `\.html`},
 }
 
+const answerRounds = 7
+
 // answers times each question in a shell, and in Pi from Enter to its answer on the screen.
 func answers(home *pitest.Home) error {
-	var byCost struct{ Rows []struct{ Key string } }
-	out, err := home.Command(pitest.Program(), "--by", "session", "--json").Output()
-	if err = errors.Join(err, json.Unmarshal(out, &byCost)); err != nil {
-		return err
-	}
-	term, err := pitest.Open(home.Pi("-e", pitest.Root()), 100, 50)
+	id, err := mostExpensiveSession(home)
 	if err != nil {
 		return err
 	}
-	defer term.Close()
-	ask := func(keys, answer string) {
-		if err == nil {
-			term.Type(keys)
-			_, err = term.Await(answer, 1)
-		}
+	pi, err := openPi(home)
+	if err != nil {
+		return err
 	}
-	err = term.AwaitPi()
-	ask("hello\r", "Worked for")
+	defer pi.Close()
+
+	shell := make([]sample, len(questions))
+	inPi := make([]sample, len(questions))
+	var openDay, today sample
+	for range answerRounds {
+		for i, q := range questions {
+			args := strings.Replace(q.args, "ID", id, 1)
+			command := append([]string{pitest.Program()}, strings.Fields(args)...)
+			if err := shell[i].run(home, command...); err != nil {
+				return err
+			}
+			inPi[i].add(pi.openView(args, q.shows))
+			pi.closeView()
+		}
+		pi.openView("day", "Usage by day")
+		openDay.add(pi.press("\r", "Usage by session"))
+		pi.closeView()
+		today.add(pi.prompt())
+	}
+	if pi.err != nil {
+		return pi.err
+	}
 
 	fmt.Printf("\n%-32s %10s %10s %10s\n", "With the history up to date", "Shell", "÷ report", "In Pi")
-	shell, inPi := make([]sample, len(questions)), make([]sample, len(questions))
-	for range 7 {
-		for i, q := range questions {
-			args := strings.Replace(q.args, "ID", byCost.Rows[0].Key, 1)
-			err = errors.Join(err, shell[i].run(home, append([]string{pitest.Program()}, strings.Fields(args)...)...))
-			ask("/metrics "+args+" ", `(?m)^ ?/metrics `+regexp.QuoteMeta(args))
-			time.Sleep(50 * time.Millisecond) // for the completions
-			began := time.Now()
-			ask("\r", q.shows)
-			inPi[i].times = append(inPi[i].times, time.Since(began))
-			ask("\x1b", `Worked for.*\s+─+\s+─+`)
-		}
-	}
-	if err != nil {
-		return err
-	}
 	for i, q := range questions {
-		fmt.Printf("%-32s %10s %10.1f %10s\n", q.args, &shell[i], shell[i].median().Seconds()/shell[0].median().Seconds(), &inPi[i])
+		ratio := shell[i].median().Seconds() / shell[0].median().Seconds()
+		fmt.Printf("%-32s %10s %10.1f %10s\n", q.args, &shell[i], ratio, &inPi[i])
 	}
+	fmt.Printf("%-54s %10s\n", "Enter on a day, to its sessions", &openDay)
+	fmt.Printf("%-54s %10s\n", "A prompt to its line with {today}; the model takes 250 ms", &today)
+	time.Sleep(time.Second) // The program frees a report's memory after it has answered.
 	for _, id := range home.Programs() {
 		fmt.Printf("After /metrics our process holds %s; at most it held %s\n", pitest.Memory(id, "VmRSS"), pitest.Memory(id, "VmHWM"))
 	}
 	return nil
 }
 
-// lastWeek times a report on the same week in two histories, of which one has years before it.
-func lastWeek(small, large *pitest.Home) error {
-	now, seed := time.Now(), uint64(time.Now().Unix())
-	week := pitest.Plan{Files: 11, Seed: seed, From: now.AddDate(0, 0, -6), Brief: true}
-	years := pitest.Plan{Files: 1055, Seed: seed + 1, From: now.AddDate(-2, 0, 0), To: now.AddDate(0, 0, -9), Brief: true}
-	var (
-		times     [2]sample
-		responses [2]int
-	)
-	homes := []*pitest.Home{small, large}
-	for i, plans := range [][]pitest.Plan{{week}, {week, years}} {
-		for _, plan := range plans {
-			corpus, err := pitest.WriteSessions(filepath.Join(homes[i].AgentDir, "sessions"), plan)
-			if responses[i] += corpus.Responses; err != nil {
-				return err
-			}
-		}
+func mostExpensiveSession(home *pitest.Home) (string, error) {
+	out, err := home.Command(pitest.Program(), "--by", "session", "--json").Output()
+	if err != nil {
+		return "", err
 	}
-	for range 51 {
-		for i, home := range homes {
-			if err := times[i].run(home, pitest.Program(), "--since", "7d"); err != nil {
-				return err
-			}
-		}
+	var byCost struct{ Rows []struct{ Key string } }
+	if err := json.Unmarshal(out, &byCost); err != nil {
+		return "", err
 	}
-	fmt.Printf("\nA report on the last week: %s with %d responses in the history, and %s with %d (%.2f times)\n",
-		&times[0], responses[0], &times[1], responses[1], times[1].median().Seconds()/times[0].median().Seconds())
-	return nil
+	return byCost.Rows[0].Key, nil
 }
+
+// A timedPi is Pi's terminal UI. After its first error it does nothing more, so a caller checks only once.
+type timedPi struct {
+	*pitest.Terminal
+	prompts int
+	err     error
+}
+
+// openPi starts Pi with {today} in its line, and gives it one run.
+func openPi(home *pitest.Home) (*timedPi, error) {
+	if err := home.WriteJSON("pi-metrics.json", pitest.Object{"format": "Worked for {elapsed} · today {today}"}); err != nil {
+		return nil, err
+	}
+	terminal, err := pitest.Open(home.Pi("-e", pitest.Root()), 100, 50)
+	if err != nil {
+		return nil, err
+	}
+	pi := &timedPi{Terminal: terminal, err: terminal.AwaitPi()}
+	pi.prompt()
+	return pi, nil
+}
+
+// press types keys, and returns how long the screen takes to show a pattern.
+func (p *timedPi) press(keys, pattern string) time.Duration {
+	began := time.Now()
+	if p.err == nil {
+		p.Type(keys)
+		_, p.err = p.Await(pattern, 1)
+	}
+	return time.Since(began)
+}
+
+func (p *timedPi) prompt() time.Duration {
+	p.prompts++
+	text := fmt.Sprintf("Prompt %d.", p.prompts)
+	return p.press(text+"\r", `(?s)`+regexp.QuoteMeta(text)+`.*Worked for`)
+}
+
+func (p *timedPi) openView(args, shows string) time.Duration {
+	p.press("/metrics "+args+" ", `(?m)^ ?/metrics `+regexp.QuoteMeta(args))
+	// Enter would otherwise pick a completion that is still on the screen.
+	time.Sleep(50 * time.Millisecond)
+	return p.press("\r", shows)
+}
+
+func (p *timedPi) closeView() { p.press("\x1b", `Worked for.*\s+─+\s+─+`) }

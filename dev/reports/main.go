@@ -4,7 +4,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -85,12 +84,26 @@ func measureGenerated(home *pitest.Home, tools []tool, files, rounds int) error 
 	if err := compare(home, tools, rounds); err != nil {
 		return err
 	}
-	var report struct{ Total pitest.Corpus }
-	out, err := home.Command(tools[0].args[0], tools[0].args[1:]...).Output()
-	if err != nil || json.Unmarshal(out, &report) != nil || report.Total.Responses != corpus.Responses || report.Total.Output != corpus.Output {
-		return fmt.Errorf("the report says %+v of %+v", report.Total, corpus)
+	if err := checkTotals(home, corpus); err != nil {
+		return err
 	}
 	return answers(home)
+}
+
+// checkTotals makes sure that the quick report was also right.
+func checkTotals(home *pitest.Home, corpus pitest.Corpus) error {
+	out, err := home.Command(pitest.Program(), "--json").Output()
+	if err != nil {
+		return err
+	}
+	var report struct{ Total pitest.Corpus }
+	if err := json.Unmarshal(out, &report); err != nil {
+		return err
+	}
+	if report.Total.Responses != corpus.Responses || report.Total.Output != corpus.Output {
+		return fmt.Errorf("the report says %+v of %+v", report.Total, corpus)
+	}
+	return nil
 }
 
 func compare(home *pitest.Home, tools []tool, rounds int) error {
@@ -101,7 +114,13 @@ func compare(home *pitest.Home, tools []tool, rounds int) error {
 	first, again := make([]sample, len(tools)), make([]sample, len(tools))
 	for range rounds {
 		for i, t := range tools {
-			if err := errors.Join(os.RemoveAll(filepath.Join(home.Dir, t.cache)), first[i].run(home, t.args...), again[i].run(home, t.args...)); err != nil {
+			if err := os.RemoveAll(filepath.Join(home.Dir, t.cache)); err != nil {
+				return err
+			}
+			if err := first[i].run(home, t.args...); err != nil {
+				return err
+			}
+			if err := again[i].run(home, t.args...); err != nil {
 				return err
 			}
 		}
@@ -110,7 +129,11 @@ func compare(home *pitest.Home, tools []tool, rounds int) error {
 	for i, t := range tools {
 		fmt.Printf("%-20s %10s %10s %9d MB\n", t.name, &first[i], &again[i], max(first[i].memory, again[i].memory)/1e6)
 	}
-	lead := func(s []sample) float64 { return min(s[1].median(), s[2].median()).Seconds() / s[0].median().Seconds() }
+	lead := func(samples []sample) float64 {
+		ours := samples[0].median()
+		fasterPeer := min(samples[1].median(), samples[2].median())
+		return fasterPeer.Seconds() / ours.Seconds()
+	}
 	fmt.Printf("%-20s %9.1f× %9.1f×\n", "the faster peer ÷ us", lead(first), lead(again))
 	return nil
 }
