@@ -43,5 +43,10 @@ func (e Estimate) widened(margin float64) Estimate {
 
 // marginOf turns a standard error into the margin of a 95% interval.
 func marginOf(standardError, degreesOfFreedom float64) float64 {
+	// The quantile takes as long to find as a whole fit, and from here on it changes by about 1%.
+	const manyDegrees, quantileOfMany = 100, 1.984
+	if degreesOfFreedom >= manyDegrees {
+		return standardError * quantileOfMany
+	}
 	return standardError * distuv.StudentsT{Sigma: 1, Nu: degreesOfFreedom}.Quantile(0.975)
 }
