@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -14,33 +13,46 @@ import (
 	"pi-metrics/internal/report"
 )
 
-// columns returns the width of w, or 0 if it is not a terminal.
-func columns(w io.Writer) int {
-	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
-			return width
-		}
-		return 80
+// defaultWidth is for a terminal that does not tell its size, and for a pipe.
+const defaultWidth = 80
+
+// terminalWidth returns the width of w, or 0 if it is not a terminal.
+func terminalWidth(w io.Writer) int {
+	file, isFile := w.(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) {
+		return 0
 	}
-	return 0
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil || width <= 0 {
+		return defaultWidth
+	}
+	return width
 }
 
-// screenOf takes a pipe to be as wide as COLUMNS says, or else 80.
+// screenOf says how wide a report on w may be, and whether it may have colours.
 func screenOf(w io.Writer) report.Screen {
-	if width := columns(w); width > 0 {
-		if os.Getenv("TERM") != "dumb" && takesEscapes() {
-			return report.NewScreen(width, report.Terminal)
-		}
+	width := terminalWidth(w)
+	if width == 0 {
+		return report.NewScreen(pipeWidth(), nil)
+	}
+	if os.Getenv("TERM") == "dumb" || !takesEscapes() {
 		return report.NewScreen(width, nil)
 	}
-	width, _ := strconv.Atoi(os.Getenv("COLUMNS"))
-	return report.NewScreen(cmp.Or(max(0, width), 80), nil)
+	return report.NewScreen(width, report.Terminal)
+}
+
+func pipeWidth() int {
+	width, err := strconv.Atoi(os.Getenv("COLUMNS"))
+	if err != nil || width <= 0 {
+		return defaultWidth
+	}
+	return width
 }
 
 // A status writes warnings and, on a terminal, one line of progress.
 type status struct {
 	w     io.Writer
-	shown int
+	shown int // the length of the progress line on the screen
 }
 
 func (s *status) warn(text string) {
@@ -52,7 +64,7 @@ func (s *status) warn(text string) {
 func (s *status) progress(text string) {
 	if text == "" {
 		s.clear()
-	} else if columns(s.w) > len(text) {
+	} else if terminalWidth(s.w) > len(text) {
 		s.shown = len(text)
 		fmt.Fprint(s.w, "\r", text)
 	}

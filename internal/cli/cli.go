@@ -1,5 +1,5 @@
-// Package cli is the one way to ask: the command in a shell, and /metrics in Pi,
-// give their arguments to Run.
+// Package cli has the commands and their flags. Both the command in a shell and
+// /metrics in Pi give their arguments to Run.
 package cli
 
 import (
@@ -14,7 +14,7 @@ import (
 	"pi-metrics/internal/sessions"
 )
 
-// Env is where a question is asked.
+// Env is what a command needs from its surroundings.
 type Env struct {
 	Version string
 	Now     time.Time
@@ -22,8 +22,8 @@ type Env struct {
 	Screen  report.Screen
 	// IsInteractive says that a person reads Out, and no program.
 	IsInteractive bool
-	Warn     func(string)
-	Progress func(string)
+	Warn          func(string)
+	Progress      func(string)
 
 	Pi *Pi // nil in a shell
 }
@@ -44,7 +44,7 @@ type Pi struct {
 // isSession reports whether Pi is in the session. Another directory may have one with the same id.
 func (p *Pi) isSession(s *sessions.Info) bool { return s.ID == p.Session && s.Dir == p.Dir }
 
-// Run answers the question that args ask.
+// Run runs the command that args name.
 func Run(args []string, env Env) error { return (&app{Env: env}).run(args) }
 
 func (a *app) run(args []string) error {

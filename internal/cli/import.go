@@ -17,7 +17,7 @@ import (
 
 func (a *app) importCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "import PATH...", Short: "Add a directory of sessions, or another history.db, for good",
+		Use: "import PATH...", Short: "Add a directory of sessions, or another history.db",
 		Example: "  pi-metrics import ~/laptop/sessions\n  pi-metrics import ~/laptop/history.db",
 		Args:    argsBetween(1, math.MaxInt), RunE: func(_ *cobra.Command, paths []string) error { return a.importAll(paths) },
 	}
@@ -30,7 +30,7 @@ func (a *app) importAll(paths []string) error {
 			return err
 		}
 	} else if store.Off {
-		return errors.New(`history is off, so nothing can be added to it. To look without storing: pi-metrics --session-dir DIR`)
+		return errors.New(`history is off, so nothing can be added to it. To see a report without storing anything: pi-metrics --session-dir DIR`)
 	}
 	for _, path := range slices.Concat(paths, historiesIn(paths)) {
 		added, err := store.Import(config.Expand(path), report.Progress(a.Progress))

@@ -31,49 +31,66 @@ type Config struct {
 func Load(agentDir string) (c Config, faults []string) {
 	c = Config{Format: format.DefaultLine, Working: format.DefaultWorking, Cost: true, History: true}
 	path := filepath.Join(agentDir, "pi-metrics.json")
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) { // a link to nowhere is a fault
+	// Lstat finds a link that leads nowhere, which is a fault and not a missing file.
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return c, nil
 	}
+
 	text, err := readText(path)
 	mayMentionHistory := err != nil || mentions(text, "history")
 	var fields map[string]json.RawMessage
 	if err == nil {
 		fields, err = parseObject(text)
 	}
+	if err != nil && mayMentionHistory {
+		c.History = false
+		return c, []string{fmt.Sprintf("%s: %v. Using the defaults, with history off.", path, err)}
+	}
 	if err != nil {
-		outcome := "Using the defaults."
-		if mayMentionHistory {
-			c.History, outcome = false, "Using the defaults, with history off."
-		}
-		return c, []string{fmt.Sprintf("%s: %v. %s", path, err, outcome)}
+		return c, []string{fmt.Sprintf("%s: %v. Using the defaults.", path, err)}
 	}
 
-	for _, f := range []struct {
-		name, want string
-		into       any
+	for _, fault := range c.set(fields) {
+		faults = append(faults, path+": "+fault)
+	}
+	return c, faults
+}
+
+// set takes the fields that are valid, and returns a sentence for each of the others.
+func (c *Config) set(fields map[string]json.RawMessage) (faults []string) {
+	settings := []struct {
+		name, expected string
+		value          any
 	}{
 		{"format", "a string", &c.Format},
 		{"working", "a string", &c.Working},
 		{"cost", "true or false", &c.Cost},
 		{"history", "true or false", &c.History},
 		{"otlp", "true or false", &c.OTLP},
-	} {
-		raw, ok := field(fields, f.name)
-		if !ok || string(raw) != "null" && json.Unmarshal(raw, f.into) == nil {
+	}
+	for _, setting := range settings {
+		raw, isGiven := field(fields, setting.name)
+		if !isGiven {
+			continue
+		}
+		err := json.Unmarshal(raw, setting.value)
+		if err == nil && string(raw) != "null" {
 			continue
 		}
 		outcome := "Using its default."
-		if f.name == "history" {
-			c.History, outcome = false, "History is off."
+		if setting.name == "history" {
+			c.History = false
+			outcome = "History is off."
 		}
-		faults = append(faults, fmt.Sprintf("%s: %q must be %s. %s", path, f.name, f.want, outcome))
+		faults = append(faults, fmt.Sprintf("%q must be %s. %s", setting.name, setting.expected, outcome))
 	}
-	return c, faults
+	return faults
 }
 
 // mentions finds a word in any letter case, even in UTF-16 that has no byte-order mark.
 func mentions(text []byte, word string) bool {
-	return bytes.Contains(bytes.ToLower(bytes.ReplaceAll(text, []byte{0}, nil)), []byte(word))
+	withoutZeros := bytes.ReplaceAll(text, []byte{0}, nil)
+	return bytes.Contains(bytes.ToLower(withoutZeros), []byte(word))
 }
 
 // field finds a name in any letter case, and prefers the exact one.

@@ -28,37 +28,50 @@ func SessionDir(given, agentDir string) string {
 	))
 }
 
-// sessionDirSetting takes broken settings for none, as Pi does.
+// sessionDirSetting reads the settings in dir. Like Pi, it ignores them if they are broken.
 func sessionDirSetting(dir string) string {
-	var value string
-	if fields, err := readObject(filepath.Join(dir, "settings.json")); err == nil {
-		_ = json.Unmarshal(fields["sessionDir"], &value)
+	fields, err := readObject(filepath.Join(dir, "settings.json"))
+	if err != nil {
+		return ""
 	}
+	var value string
+	_ = json.Unmarshal(fields["sessionDir"], &value)
 	return value
 }
 
-// Expand takes a path as Pi does: it may begin with ~, be a file URL or, on
-// Windows, be one of Git Bash, Cygwin or WSL.
+// Expand understands a path as Pi does. It may begin with ~ or be a file URL. On
+// Windows it may also be written as in Git Bash, Cygwin or WSL.
 func Expand(path string) string { return expand(path, runtime.GOOS == "windows") }
 
-func expand(path string, windows bool) string {
-	if u, err := url.Parse(path); err == nil && strings.HasPrefix(path, "file://") {
-		if path = u.Path; windows && u.Host != "" && u.Host != "localhost" {
-			path = "//" + u.Host + path
-		} else if windows {
-			path = strings.TrimPrefix(path, "/")
-		}
-		return filepath.FromSlash(path)
+func expand(path string, onWindows bool) string {
+	fileURL, err := url.Parse(path)
+	if err == nil && strings.HasPrefix(path, "file://") {
+		return pathOfURL(fileURL, onWindows)
 	}
-	if windows {
-		if m := regexp.MustCompile(`(?i)^/(?:mnt/|cygdrive/)?([a-z])(?:/([^\\]*))?$`).FindStringSubmatch(path); m != nil {
-			return strings.ToUpper(m[1]) + `:\` + strings.ReplaceAll(m[2], "/", `\`)
+	if onWindows {
+		// This matches /c/Users, /mnt/c/Users and /cygdrive/c/Users.
+		match := regexp.MustCompile(`(?i)^/(?:mnt/|cygdrive/)?([a-z])(?:/([^\\]*))?$`).FindStringSubmatch(path)
+		if match != nil {
+			drive, rest := match[1], match[2]
+			return strings.ToUpper(drive) + `:\` + strings.ReplaceAll(rest, "/", `\`)
 		}
 	}
-	if path == "~" || len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1]) {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, path[1:])
-		}
+	isBelowHome := len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1])
+	home, err := os.UserHomeDir()
+	if err == nil && (path == "~" || isBelowHome) {
+		return filepath.Join(home, path[1:])
 	}
 	return path
+}
+
+func pathOfURL(fileURL *url.URL, onWindows bool) string {
+	path := fileURL.Path
+	isOnNetwork := fileURL.Host != "" && fileURL.Host != "localhost"
+	switch {
+	case onWindows && isOnNetwork:
+		path = "//" + fileURL.Host + path
+	case onWindows:
+		path = strings.TrimPrefix(path, "/")
+	}
+	return filepath.FromSlash(path)
 }

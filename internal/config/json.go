@@ -25,8 +25,9 @@ func readObject(path string) (map[string]json.RawMessage, error) {
 }
 
 func readText(path string) ([]byte, error) {
-	// Opening a pipe would wait for a writer.
-	switch info, err := os.Stat(path); {
+	// The file is looked at first, because opening a named pipe would wait for a writer.
+	info, err := os.Stat(path)
+	switch {
 	case err != nil:
 		return nil, errors.Unwrap(err)
 	case !info.Mode().IsRegular():
@@ -45,10 +46,10 @@ func readText(path string) ([]byte, error) {
 func parseObject(data []byte) (map[string]json.RawMessage, error) {
 	var fields map[string]json.RawMessage
 	err := json.Unmarshal(data, &fields)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("bad JSON at %s: %s", position(data[:syntax.Offset]), cause(data, syntax))
-	}
+	syntax, isSyntaxError := errors.AsType[*json.SyntaxError](err)
 	switch {
+	case isSyntaxError:
+		return nil, fmt.Errorf("bad JSON at %s: %s", position(data[:syntax.Offset]), cause(data, syntax))
 	case err != nil || fields == nil:
 		return nil, errors.New("not a JSON object")
 	case !utf8.Valid(data):
@@ -57,12 +58,15 @@ func parseObject(data []byte) (map[string]json.RawMessage, error) {
 	return fields, nil
 }
 
-// cause names the slips that people make by hand. encoding/json names one byte of them.
+// cause explains the usual mistakes in a file that was written by hand, because
+// encoding/json only names the first wrong byte.
 func cause(data []byte, syntax *json.SyntaxError) string {
+	if !strings.HasPrefix(syntax.Error(), "invalid character") {
+		return syntax.Error()
+	}
 	at := max(0, syntax.Offset-1)
 	found, _ := utf8.DecodeRune(data[at:])
 	switch {
-	case !strings.HasPrefix(syntax.Error(), "invalid character"):
 	case found == '/' || found == '#':
 		return "JSON has no comments"
 	case strings.ContainsRune("'‘’“”", found):

@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-// The figures of tables and of the page. Each is empty where there is nothing to say.
+// This file formats the figures of tables and of the page. A missing figure gives an empty text.
 
-// Length formats a time to the precision that its size deserves: 4.2s, 6m03s, 2h05m.
+// Length formats a time in at most two units: 40ms, 4.2s, 6m03s, 2h05m.
 func Length(d time.Duration) string {
 	switch {
 	case d == 0:
@@ -34,7 +34,7 @@ func Seconds(s *float64) string {
 	return fmt.Sprintf("%.1fs", *s)
 }
 
-// Percent never rounds a part to none or to all.
+// Percent formats a share. It shows 0% and 100% only if they are exact.
 func Percent(part, whole float64) string {
 	share := 100 * part / whole
 	switch {
@@ -55,7 +55,7 @@ func Failures(failed, all int64) string {
 	return fmt.Sprintf("%d (%s)", failed, Percent(float64(failed), float64(all)))
 }
 
-// Money gives every cost in a table the decimals that suit its total.
+// Money formats a cost. The table's total decides the decimals, so that a column lines up.
 func Money(dollars, total float64) string {
 	decimals := decimalsFor(total)
 	if dollars > 0 && RoundsToZero(dollars, total) {

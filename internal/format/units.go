@@ -22,7 +22,7 @@ func Duration(d time.Duration) string {
 	return withUnits(d, " ", fmt.Sprintf("%d.%ds", d%time.Minute/time.Second, d%time.Second/tenth))
 }
 
-// Timer formats d as 5s, 1m19s or 1h2m3s. It shows no second before it is over.
+// Timer formats d as 5s, 1m19s or 1h2m3s. It rounds down, as a stopwatch does.
 func Timer(d time.Duration) string {
 	return withUnits(d, "", fmt.Sprintf("%ds", d%time.Minute/time.Second))
 }
@@ -38,18 +38,29 @@ func withUnits(d time.Duration, space, seconds string) string {
 	return seconds
 }
 
+var tokenUnits = []struct {
+	size   int64
+	suffix string
+}{{1e3, "K"}, {1e6, "M"}, {1e9, "B"}}
+
 // Tokens formats n as 999, 1K, 1.2K, 1M or 1B. It rounds before it picks the
 // unit, so that 999,950 never reads 1000K.
 func Tokens(n int64) string {
 	if n < 1000 {
 		return strconv.FormatInt(n, 10)
 	}
-	units, tenth := "KMB", int64(100)
-	for len(units) > 1 && (n+tenth/2)/tenth >= 10_000 {
-		units, tenth = units[1:], tenth*1000
+	var tenths int64 // of the unit
+	var suffix string
+	for _, unit := range tokenUnits {
+		tenth := unit.size / 10
+		tenths = (n + tenth/2) / tenth
+		suffix = unit.suffix
+		if tenths < 10_000 {
+			break
+		}
 	}
-	tenths := (n + tenth/2) / tenth
-	return strings.TrimSuffix(fmt.Sprintf("%d.%d", tenths/10, tenths%10), ".0") + units[:1]
+	number := fmt.Sprintf("%d.%d", tenths/10, tenths%10)
+	return strings.TrimSuffix(number, ".0") + suffix
 }
 
 // Rate formats r as 227.8, as ≈66.7 if it is not a measurement, or as n/a.
@@ -68,7 +79,7 @@ func Rate(r speed.Rate) string {
 func Cost(dollars float64) string { return fmt.Sprintf("$%.6f", dollars) }
 
 // CacheHit formats the share of the prompt that was read from the cache. It
-// cuts, so that only a full hit reads 100%.
+// rounds down, so that only a full hit reads 100%.
 func CacheHit(u usage.Usage) string {
 	if u.Prompt() <= 0 {
 		return Unknown
@@ -81,7 +92,8 @@ func IsControl(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
-// Printable spells out whatever in s a terminal would obey.
+// Printable replaces each control character with its escape, such as \x1b, so that
+// a name from a file cannot move the cursor or change the colours.
 func Printable(s string) string {
 	var b strings.Builder
 	for _, r := range s {

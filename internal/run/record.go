@@ -23,7 +23,8 @@ type Record struct {
 	Extras   []usage.Charge `json:"extras"` // compactions, subagents and the like
 	Spans    []Span         `json:"spans"`  // they follow one another from the run's start
 
-	// Shown is the run's rate, if it was not found as Rate would find it now.
+	// Shown is the rate that the line showed. Only records from an older history have
+	// it, because their turns lack what Rate needs.
 	Shown speed.Rate `json:"shown,omitzero"`
 
 	// Live is set while the run goes on.
@@ -84,7 +85,7 @@ type Turn struct {
 	TTFT     time.Duration `json:"ttft"`
 	Rate     speed.Rate    `json:"rate"`
 	Plain    speed.Rate    `json:"plain"`
-	Stale    bool          `json:"stale,omitempty"` // it was cut short, and its output count is from before
+	Stale    bool          `json:"stale,omitempty"` // it was cut short before the provider updated its output count
 
 	Calls    []ToolCall    `json:"calls,omitempty"`     // those that got a result, in the order of their ends
 	ToolTime time.Duration `json:"tool_time,omitempty"` // from the reply's end to the end of its last call

@@ -9,7 +9,7 @@ import (
 )
 
 // A Tracker follows the runs of one Pi session. Times are readings of any one
-// monotonic clock. Events that make no sense where they come are ignored.
+// monotonic clock. Events that come out of order are ignored.
 // The zero value is ready to use.
 type Tracker struct {
 	current *Recording
@@ -23,13 +23,15 @@ type Tracker struct {
 
 // Input notes a prompt that was not queued behind a run.
 func (t *Tracker) Input(at time.Duration) {
-	t.next, t.confirmed = t.begin(at), false
+	t.next = t.begin(at)
+	t.confirmed = false
 }
 
 // Prepare notes that a run is about to start, and whether from a prompt.
-// A run that is still going on has lost its settle, and is dropped.
+// If a run is still going on, Pi never said that it settled, so it is dropped.
 func (t *Tracker) Prepare(fromPrompt bool) {
-	t.current, t.confirmed = nil, fromPrompt
+	t.current = nil
+	t.confirmed = fromPrompt
 }
 
 // Start notes that the agent started, and reports whether that began a run.
@@ -43,7 +45,8 @@ func (t *Tracker) Start(at time.Duration) bool {
 	if t.current == nil || !t.confirmed {
 		t.current = t.begin(at)
 	}
-	t.next, t.confirmed = nil, false
+	t.next = nil
+	t.confirmed = false
 	return true
 }
 
@@ -75,30 +78,34 @@ func (t *Tracker) Settle(at time.Duration, wall time.Time, aborted bool) *Record
 		r.endBackoff()
 	}
 	r.judge()
-	rec := r.record
-	rec.Finished, rec.Stop = wall, Completed
-	if aborted {
-		rec.Stop = Aborted
-	} else if len(rec.Turns) > 0 {
-		rec.Stop = rec.Turns[len(rec.Turns)-1].Stop
+	record := r.record
+	record.Finished = wall
+	switch {
+	case aborted:
+		record.Stop = Aborted
+	case len(record.Turns) > 0:
+		record.Stop = r.lastTurn().Stop
+	default:
+		record.Stop = Completed
 	}
-	return &rec
+	return &record
 }
 
 // SoFar returns the running run as it stands at the given time. The record is
-// good until the next event.
+// valid until the next event.
 func (t *Tracker) SoFar(at time.Duration) *Record {
 	r := t.current
 	r.judge()
-	rec := r.record
-	ahead := max(0, at-r.now())
-	rec.Elapsed += ahead
-	rec.Spans = append(rec.Spans, Span{r.Doing(), ahead})
-	rec.Live = &Live{Doing: r.Doing()}
-	if q := r.request; q != nil && len(q.deltas) > 0 {
-		rec.Live.Streaming, rec.Live.Rate = true, r.model(q).Live(q.deltas)
+	record := r.record
+	sinceLastEvent := max(0, at-r.now())
+	record.Elapsed += sinceLastEvent
+	record.Spans = append(record.Spans, Span{r.Doing(), sinceLastEvent})
+	record.Live = &Live{Doing: r.Doing()}
+	if r.request != nil && len(r.request.deltas) > 0 {
+		record.Live.Streaming = true
+		record.Live.Rate = r.model(r.request).Live(r.request.deltas)
 	}
-	return &rec
+	return &record
 }
 
 func (t *Tracker) begin(at time.Duration) *Recording {
@@ -117,7 +124,7 @@ type Recording struct {
 
 	request  *request // in flight
 	answered *request // that of the last turn, until its reply is saved
-	replied  mark     // the end of the last turn's reply
+	replied  moment   // the end of the last turn's reply
 
 	calls   map[string]callStart // those that are running, by their ids
 	inTools time.Duration        // spent on Tools so far
@@ -135,28 +142,31 @@ func (r *Recording) advance(at time.Duration) {
 		return
 	}
 	r.record.Elapsed += passed
-	spans, doing := r.record.Spans, r.Doing()
+	doing := r.Doing()
 	if doing == Tools {
 		r.inTools += passed
 	}
-	if n := len(spans); n > 0 && spans[n-1].Activity == doing {
-		spans[n-1].Length += passed
+	last := len(r.record.Spans) - 1
+	if last >= 0 && r.record.Spans[last].Activity == doing {
+		r.record.Spans[last].Length += passed
 	} else {
 		r.record.Spans = append(r.record.Spans, Span{doing, passed})
 	}
 }
 
 // Doing returns the run's activity. Where several overlap, it is the one that
-// holds the others up.
+// the others wait for.
 func (r *Recording) Doing() Activity {
-	switch q := r.request; {
-	case r.dialog && (q == nil || q.doing == ""): // a stream goes on behind any dialog
+	// A dialog does not stop a response that is already streaming.
+	isStreaming := r.request != nil && r.request.doing != ""
+	switch {
+	case r.dialog && !isStreaming:
 		return Dialog
 	case r.compacting:
 		return Compacting
 	case len(r.calls) > 0:
 		return Tools
-	case q == nil:
+	case r.request == nil:
 		return Other
 	}
 	return cmp.Or(r.request.doing, Waiting)
@@ -168,12 +178,13 @@ func (r *Recording) Dialog(open bool) { r.dialog = open }
 // CompactionStart notes that a compaction began.
 func (r *Recording) CompactionStart() { r.compacting = true }
 
-// CompactionEnd notes that a compaction ended, well or not.
+// CompactionEnd notes that a compaction ended, whether or not it succeeded.
 func (r *Recording) CompactionEnd(wall time.Time) {
 	r.compacting = false
 	// A turn that began with a compaction sends its request only now.
-	if q := r.request; q != nil && len(q.deltas) == 0 {
-		q.began, q.wall = r.now(), wall
+	if r.request != nil && len(r.request.deltas) == 0 {
+		r.request.began = r.now()
+		r.request.wall = wall
 	}
 }
 

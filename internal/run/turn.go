@@ -9,15 +9,16 @@ import (
 	"pi-metrics/internal/usage"
 )
 
-// A mark is a moment in a run.
-type mark struct {
+// A moment is a point in a run's time.
+type moment struct {
 	at    time.Duration
 	spans int // how many came before it
 }
 
 // TurnStart notes that a request is about to be made.
 func (r *Recording) TurnStart(wall time.Time) {
-	r.request, r.answered = &request{began: r.now(), wall: wall}, nil
+	r.request = &request{began: r.now(), wall: wall}
+	r.answered = nil
 	r.compacting = false
 	clear(r.calls)
 }
@@ -36,17 +37,22 @@ func (r *Recording) ReplyEnd(reply Reply) {
 		q = &request{began: r.now()}
 	}
 	r.close(q, reply)
-	r.request, r.answered, r.replied = nil, q, mark{r.now(), len(r.record.Spans)}
+	r.request = nil
+	r.answered = q
+	r.replied = moment{r.now(), len(r.record.Spans)}
 	r.record.Turns = append(r.record.Turns, r.turn(q, reply))
 }
 
 // ReplySaved notes the last reply as Pi saved it. An extension may have
 // replaced the one that ReplyEnd saw.
 func (r *Recording) ReplySaved(reply Reply) {
-	if t := r.lastTurn(); r.answered != nil && !reflect.DeepEqual(t.Reply, reply) {
+	last := r.lastTurn()
+	if r.answered != nil && !reflect.DeepEqual(last.Reply, reply) {
 		saved := r.turn(r.answered, reply)
-		saved.Calls, saved.ToolTime, saved.Backoff = t.Calls, t.ToolTime, t.Backoff
-		*t = saved
+		saved.Calls = last.Calls
+		saved.ToolTime = last.ToolTime
+		saved.Backoff = last.Backoff
+		*last = saved
 	}
 	r.answered = nil
 }
@@ -81,20 +87,24 @@ func (r *Recording) ToolEnd(id string, call ToolCall) {
 }
 
 // endBackoff notes that the agent started again or was stopped. Pi has no event
-// for its back-off, so only this shows that the lull after a failure was one.
+// for its back-off, so only this shows that the pause after a failure was one.
 func (r *Recording) endBackoff() {
 	// Without a back-off, Pi goes on to a queued prompt or settles sooner than this.
 	const shortest = 20 * time.Millisecond
-	t, since := r.lastTurn(), r.record.Spans[r.replied.spans:]
-	wait := r.now() - r.replied.at
-	busy := func(s Span) bool { return s.Activity != Other && s.Activity != Dialog }
-	if t == nil || t.Stop != Failed || wait < shortest || slices.ContainsFunc(since, busy) {
+	last := r.lastTurn()
+	if last == nil || last.Stop != Failed {
 		return
 	}
-	t.Backoff = wait
-	for i := range since {
-		if since[i].Activity == Other {
-			since[i].Activity = Retrying
+	pause := r.now() - r.replied.at
+	sinceFailure := r.record.Spans[r.replied.spans:]
+	isWork := func(s Span) bool { return s.Activity != Other && s.Activity != Dialog }
+	if pause < shortest || slices.ContainsFunc(sinceFailure, isWork) {
+		return
+	}
+	last.Backoff = pause
+	for i := range sinceFailure {
+		if sinceFailure[i].Activity == Other {
+			sinceFailure[i].Activity = Retrying
 		}
 	}
 }
