@@ -57,20 +57,19 @@ type Coder struct {
 
 func (c *Coder) put(n uint64) { c.data = binary.AppendUvarint(c.data, n) }
 
-func (c *Coder) get() uint64 {
-	// Most numbers are below 128, and take one byte.
-	if c.at < len(c.data) && c.data[c.at] < 0x80 {
+// get reads what put wrote. It does the work of binary.Uvarint, but is short enough
+// to be inlined, which matters because a report decodes millions of numbers.
+func (c *Coder) get() (n uint64) {
+	for shift := 0; c.at < len(c.data); shift += 7 {
+		next := c.data[c.at]
 		c.at++
-		return uint64(c.data[c.at-1])
+		n |= uint64(next&0x7f) << (shift & 63)
+		if next < 0x80 {
+			return n
+		}
 	}
-	return c.getLong()
-}
-
-func (c *Coder) getLong() uint64 {
-	n, size := binary.Uvarint(c.data[c.at:])
-	c.failed = c.failed || size <= 0
-	c.at += max(size, 0)
-	return n
+	c.failed = true
+	return 0
 }
 
 // take returns the next bytes to decode, or nil if there are too few.
