@@ -16,7 +16,7 @@ import (
 )
 
 // version is also in package.json and CHANGELOG.md.
-const version = "0.2.1"
+const version = "0.3.0"
 
 func main() {
 	zone := posixZone(os.Getenv("TZ"))
@@ -34,7 +34,7 @@ func main() {
 	debug.SetGCPercent(400)
 	status := &status{w: os.Stderr}
 	err := cli.Run(os.Args[1:], cli.Env{
-		Version: version, Now: time.Now(), Out: os.Stdout, Screen: screenOf(os.Stdout), IsInteractive: columns(os.Stdout) > 0,
+		Version: version, Now: time.Now(), Out: os.Stdout, Screen: screenOf(os.Stdout), IsInteractive: terminalWidth(os.Stdout) > 0,
 		Warn: status.warn, Progress: status.progress,
 	})
 	if err == nil {
