@@ -22,18 +22,18 @@ func main() {
 			generated = append(generated, synth.Generate(shape, *seed+i))
 		}
 	}
-	table("Generated streams", generated)
+	printTable("Generated streams", generated)
 
 	for _, name := range flag.Args() {
 		recorded, err := synth.ReadRecordings(name)
 		if err != nil {
 			log.Fatalf("%s: %v", name, err)
 		}
-		table(name, recorded)
+		printTable(name, recorded)
 	}
 }
 
-func table(title string, runs []synth.Run) {
+func printTable(title string, runs []synth.Run) {
 	var (
 		shapes []string
 		scores = map[string]*synth.Score{}
@@ -58,16 +58,17 @@ func table(title string, runs []synth.Run) {
 	}
 	fmt.Println("   Ours  Worst  Within 10%  With ≈  Wrong, no ≈  Tokens measured")
 	for _, shape := range shapes {
-		row(shape, scores[shape])
+		printRow(shape, scores[shape])
 	}
-	row("all", &all)
+	printRow("all", &all)
 }
 
-func row(name string, s *synth.Score) {
+func printRow(name string, s *synth.Score) {
 	ours, others := s.Mean()
 	fmt.Printf("%-34s %5d", name, s.Runs)
-	for i, e := range others {
-		fmt.Printf("  %*.1f", len(synth.Formulas[i].Name), 100*e)
+	for i, meanError := range others {
+		fmt.Printf("  %*.1f", len(synth.Formulas[i].Name), 100*meanError)
 	}
-	fmt.Printf(" %6.2f %6.1f %11d %7d %12d %15.0f%%\n", 100*ours, 100*s.Worst, s.Within, s.Marked, s.Broken, 100*float64(s.Measured)/float64(s.Output))
+	percentMeasured := 100 * float64(s.Measured) / float64(s.Output)
+	fmt.Printf(" %6.2f %6.1f %11d %7d %12d %15.0f%%\n", 100*ours, 100*s.Worst, s.Within, s.Marked, s.Broken, percentMeasured)
 }

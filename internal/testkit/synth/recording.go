@@ -25,36 +25,51 @@ func ReadRecordings(name string) ([]Run, error) {
 	defer file.Close()
 	var r io.Reader = file
 	if strings.HasSuffix(name, ".gz") {
-		if r, err = gzip.NewReader(file); err != nil {
+		r, err = gzip.NewReader(file)
+		if err != nil {
 			return nil, err
 		}
 	}
 
 	var runs []Run
-	for in := json.NewDecoder(unicode.UTF8BOM.NewDecoder().Reader(r)); ; {
-		var rec struct {
-			Shape, Source, Session, Model string
-			Rate, Low, High               float64
-			Responses                     []recordedResponse
-		}
-		err := in.Decode(&rec)
-		run := Run{
-			Shape: cmp.Or(rec.Shape, rec.Source+" "+rec.Model), Session: rec.Session, Model: rec.Model,
-			Low: cmp.Or(rec.Low, rec.Rate), High: cmp.Or(rec.High, rec.Rate),
-		}
-		switch {
-		case errors.Is(err, io.EOF):
+	in := json.NewDecoder(unicode.UTF8BOM.NewDecoder().Reader(r))
+	for {
+		run, err := readRun(in)
+		if errors.Is(err, io.EOF) {
 			return runs, nil
-		case err != nil:
-			return nil, fmt.Errorf("run %d: %w", len(runs)+1, err)
-		case run.Low < 0 || run.High < run.Low || run.Low == 0 && run.High > 0:
-			return nil, fmt.Errorf("run %d: give a rate above zero, or a low and a high in that order", len(runs)+1)
 		}
-		for _, response := range rec.Responses {
-			run.Responses = append(run.Responses, response.stream())
+		if err != nil {
+			return nil, fmt.Errorf("run %d: %w", len(runs)+1, err)
 		}
 		runs = append(runs, run)
 	}
+}
+
+func readRun(in *json.Decoder) (Run, error) {
+	var recorded struct {
+		Shape, Source, Session, Model string
+		Rate, Low, High               float64
+		Responses                     []recordedResponse
+	}
+	if err := in.Decode(&recorded); err != nil {
+		return Run{}, err
+	}
+	run := Run{
+		Shape:   cmp.Or(recorded.Shape, recorded.Source+" "+recorded.Model),
+		Session: recorded.Session,
+		Model:   recorded.Model,
+		Low:     cmp.Or(recorded.Low, recorded.Rate),
+		High:    cmp.Or(recorded.High, recorded.Rate),
+	}
+	hasNoBounds := run.Low == 0 && run.High == 0
+	hasValidBounds := 0 < run.Low && run.Low <= run.High
+	if !hasNoBounds && !hasValidBounds {
+		return Run{}, errors.New("give a rate above zero, or a low and a high in that order")
+	}
+	for _, response := range recorded.Responses {
+		run.Responses = append(run.Responses, response.stream())
+	}
+	return run, nil
 }
 
 type recordedResponse struct {
@@ -67,8 +82,9 @@ func (r recordedResponse) stream() speed.Stream {
 	s := speed.Stream{End: milliseconds(r.End), Output: r.Output, Reasoning: r.Reasoning}
 	for _, d := range r.Deltas {
 		if d.Size > 0 {
-			// Only a call that follows another has to be marked.
-			d.Call = d.Kind == speed.Tool && (d.Call || len(s.Deltas) == 0 || s.Deltas[len(s.Deltas)-1].Kind != speed.Tool)
+			// A recording has to mark the start of a call only if it follows another call.
+			followsCall := len(s.Deltas) > 0 && s.Deltas[len(s.Deltas)-1].Kind == speed.Tool
+			d.Call = d.Kind == speed.Tool && (d.Call || !followsCall)
 			s.Deltas = append(s.Deltas, speed.Delta(d))
 		}
 	}
@@ -81,6 +97,8 @@ func (r recordedResponse) stream() speed.Stream {
 	return s
 }
 
+var kindsByName = map[string]speed.Kind{"text": speed.Text, "thinking": speed.Thinking, "tool": speed.Tool}
+
 // A recordedEvent is a delta or, with no size, the opening of a block.
 type recordedEvent speed.Delta
 
@@ -92,11 +110,12 @@ func (e *recordedEvent) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &[]any{&ms, &name, &e.Size, &e.Call}); err != nil {
 		return err
 	}
-	kind, ok := map[string]speed.Kind{"text": speed.Text, "thinking": speed.Thinking, "tool": speed.Tool}[name]
+	kind, ok := kindsByName[name]
 	if !ok || e.Size < 0 {
 		return fmt.Errorf(`%s is not like [402.1, "text", 4]`, data)
 	}
-	e.At, e.Kind = milliseconds(ms), kind
+	e.At = milliseconds(ms)
+	e.Kind = kind
 	return nil
 }
 

@@ -2,7 +2,7 @@ package synth
 
 import "pi-metrics/internal/speed"
 
-// A Result is what pi-metrics makes of a run.
+// A Result is a run and what pi-metrics measures in it.
 type Result struct {
 	Run
 	Ours     speed.Rate // the run's {tps}
@@ -12,9 +12,10 @@ type Result struct {
 // Measure returns the results of the runs whose rate is known. What is learned
 // of a model carries over to the later runs of the same session.
 func Measure(runs ...Run) (results []Result) {
-	models := map[[2]string]*speed.Model{}
+	type modelKey struct{ session, model string }
+	models := map[modelKey]*speed.Model{}
 	for _, run := range runs {
-		key := [2]string{run.Session, run.Model}
+		key := modelKey{run.Session, run.Model}
 		if models[key] == nil || run.Session == "" {
 			models[key] = new(speed.Model)
 		}
@@ -36,7 +37,7 @@ func Measure(runs ...Run) (results []Result) {
 	return results
 }
 
-// Error returns how far a figure lies outside the run's bounds, as a fraction of the nearer.
+// Error returns how far a figure lies outside the run's bounds, as a fraction of the nearer bound.
 func (r Run) Error(perSecond float64) float64 { return max(0, 1-perSecond/r.Low, perSecond/r.High-1) }
 
 // Formulas are the usual other ways to find a response's rate.
@@ -70,24 +71,24 @@ type Score struct {
 
 	Output, Measured int64 // tokens in all responses, and in those that count as measured
 
-	ours   float64
-	others [len(Formulas)]float64
+	ourErrorSum      float64
+	formulaErrorSums [len(Formulas)]float64
 }
 
 // Add scores one run.
 func (s *Score) Add(r Result) {
-	miss := r.Error(r.Ours.PerSecond())
+	ourError := r.Error(r.Ours.PerSecond())
 	s.Measured += r.Measured
 	for _, stream := range r.Responses {
 		s.Output += stream.Output
 	}
 	s.Runs++
-	s.ours += miss
-	s.Worst = max(s.Worst, miss)
+	s.ourErrorSum += ourError
+	s.Worst = max(s.Worst, ourError)
 	if r.Ours.Basis < speed.Measured {
 		s.Marked++
 	}
-	if miss <= 0.10 {
+	if ourError <= 0.10 {
 		s.Within++
 	} else if r.Ours.Basis == speed.Measured {
 		s.Broken++
@@ -97,14 +98,14 @@ func (s *Score) Add(r Result) {
 		for _, stream := range r.Responses {
 			sum = sum.Add(f.Rate(stream))
 		}
-		s.others[i] += r.Error(sum.PerSecond())
+		s.formulaErrorSums[i] += r.Error(sum.PerSecond())
 	}
 }
 
 // Mean returns our mean error and that of each of the Formulas.
 func (s *Score) Mean() (ours float64, others []float64) {
-	for _, sum := range s.others {
+	for _, sum := range s.formulaErrorSums {
 		others = append(others, sum/float64(s.Runs))
 	}
-	return s.ours / float64(s.Runs), others
+	return s.ourErrorSum / float64(s.Runs), others
 }

@@ -21,188 +21,230 @@ type Run struct {
 	Responses      []speed.Stream
 }
 
-// A part is a stretch of a response's tokens.
+// A part is a stretch of a response's tokens that are all of one kind.
 type part struct {
 	kind   speed.Kind
 	tokens int
-	hidden bool    // generated and counted, but never streamed
-	pace   float64 // for a summary: not generated or counted, and streamed at this multiple of the rate
-	block  bool    // hidden thinking whose block opens and closes on time
-	bursts bool    // and of which a summary comes in bursts
+	hidden bool // the tokens are generated and counted, but never streamed
+
+	// A summaryPace above zero makes the part a summary of earlier thinking. A summary
+	// is not counted as output, and is streamed at this multiple of the model's rate.
+	summaryPace float64
+
+	// These two describe hidden thinking.
+	hasBlock       bool // the client sees its block open and close at the true times
+	hasLiveSummary bool // a summary is streamed in bursts while the model thinks
 }
 
-// A scene is every constant of one simulated run.
-type scene struct {
+// A simulation holds the settings of one run, and the totals from which its true rate follows.
+// All of its times are in seconds.
+//
+// Every random number of a run comes from one source, so a change in the order of
+// the draws changes the run that a seed gives.
+type simulation struct {
 	*rand.Rand
-	rate      float64
-	size      [3]float64 // mean bytes per token, by kind
-	chunk     [2]int     // the least and most tokens in a delta
-	framing   int
-	counted   bool // reasoning tokens are reported
-	latency   float64
-	pause     float64    // seconds for which generation stops, once
-	tail      float64    // seconds from the last token to the end of the response
-	wobble    float64    // by what share the pace varies from passage to passage
-	code      float64    // by what share tool calls come faster
-	cadence   [2]float64 // the least and most seconds between a server's chunks, if it sends on a timer
-	responses [][]part
-	network   []func(*scene, []timed)
+	rate             float64    // tokens per second
+	bytesPerToken    [3]float64 // the mean, by kind
+	tokensPerDelta   bounds[int]
+	framingTokens    int // the tokens of a tool call that are counted but not streamed
+	reportsReasoning bool
+	latency          float64         // the wait before the first token
+	pause            float64         // how long generation stops, once in each response
+	endDelay         float64         // the time from the last token to the end of the response
+	paceVariation    float64         // the fraction by which the pace varies from passage to passage
+	toolSpeedup      float64         // the fraction by which tool calls are generated faster
+	sendInterval     bounds[float64] // the time between chunks, if the server sends on a timer
+	responses        [][]part
+	delays           []delay
 
-	made, worked float64 // tokens and seconds so far
+	generatedTokens float64
+	generationTime  float64
 }
 
-// timed is a delta whose time is in seconds.
-type timed struct {
+// bounds are the least and the greatest value that may be drawn.
+type bounds[T int | float64] struct{ lo, hi T }
+
+// A timedDelta is a delta whose time is in seconds.
+type timedDelta struct {
 	at float64
 	speed.Delta
 }
 
-func (s *scene) between(lo, hi float64) float64 { return lo + (hi-lo)*s.Float64() }
-func (s *scene) count(lo, hi int) int           { return lo + s.IntN(hi-lo+1) }
+func (s *simulation) between(lo, hi float64) float64 { return lo + (hi-lo)*s.Float64() }
+func (s *simulation) intBetween(lo, hi int) int      { return lo + s.IntN(hi-lo+1) }
+func (s *simulation) oneIn(n int) bool               { return s.IntN(n) == 0 }
 
-// lasting returns the number of tokens made in lo to hi seconds.
-func (s *scene) lasting(lo, hi float64) int { return int(s.rate*s.between(lo, hi)) + 1 }
+// tokensInSeconds returns the number of tokens that the model generates in lo to hi seconds.
+func (s *simulation) tokensInSeconds(lo, hi float64) int { return int(s.rate*s.between(lo, hi)) + 1 }
 
-// Generate returns the run of the given shape that seed stands for.
+// Generate returns a run of the given shape. The same seed always gives the same run.
 func Generate(shape Shape, seed uint64) Run {
-	s := &scene{Rand: rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(shape.Name))))), counted: true, chunk: [2]int{1, 1}}
-	s.rate = s.between(40, 180)
-	s.latency = s.between(0.25, 0.9)
-	s.framing = s.count(10, 80)
-	s.tail = s.between(0, 0.008)
-	// From Japanese and code up to English prose.
-	prose := s.between(3, 4.8)
-	s.size = [3]float64{speed.Text: prose, speed.Thinking: prose * s.between(0.95, 1.05), speed.Tool: s.between(3, 4)}
-	if s.IntN(2) == 0 {
-		s.chunk = [2]int{1, s.count(2, 10)}
-	}
+	shapeSeed := uint64(crc32.ChecksumIEEE([]byte(shape.Name)))
+	s := newSimulation(rand.NewPCG(seed, shapeSeed))
 	for _, trait := range shape.traits {
 		trait(s)
 	}
 	if s.responses == nil {
-		s.responses = [][]part{{{tokens: s.lasting(1.5, 4)}}}
+		s.responses = [][]part{{{tokens: s.tokensInSeconds(1.5, 4)}}}
 	}
 
 	run := Run{Shape: shape.Name}
 	for _, parts := range s.responses {
 		run.Responses = append(run.Responses, s.respond(parts))
 	}
-	run.Low, run.High = s.made/s.worked, s.made/s.worked
+	trueRate := s.generatedTokens / s.generationTime
+	run.Low, run.High = trueRate, trueRate
 	return run
 }
 
-func (s *scene) respond(parts []part) speed.Stream {
-	stream, deltas, done := s.generate(parts)
-	if s.cadence[0] > 0 {
-		deltas = s.onTimer(deltas)
+// newSimulation draws the settings of an ordinary model on a good network.
+func newSimulation(source rand.Source) *simulation {
+	s := &simulation{Rand: rand.New(source), reportsReasoning: true, tokensPerDelta: bounds[int]{1, 1}}
+	s.rate = s.between(40, 180)
+	s.latency = s.between(0.25, 0.9)
+	s.framingTokens = s.intBetween(10, 80)
+	s.endDelay = s.between(0, 0.008)
+	// Japanese and code are at the low end of this range, and English prose is at the high end.
+	s.bytesPerToken[speed.Text] = s.between(3, 4.8)
+	s.bytesPerToken[speed.Thinking] = s.bytesPerToken[speed.Text] * s.between(0.95, 1.05)
+	s.bytesPerToken[speed.Tool] = s.between(3, 4)
+	if s.oneIn(2) {
+		s.tokensPerDelta.hi = s.intBetween(2, 10)
 	}
-	for _, disturb := range s.network {
-		disturb(s, deltas)
+	return s
+}
+
+// respond returns one response as the client sees it, after the server and the network.
+func (s *simulation) respond(parts []part) speed.Stream {
+	stream, deltas, lastTokenAt := s.generate(parts)
+	if s.sendInterval.lo > 0 {
+		deltas = s.sendOnTimer(deltas)
 	}
-	// The client stamps each delta a little late, and now and then is busy.
-	var seen float64
+	for _, delay := range s.delays {
+		delay(s, deltas)
+	}
+	// The client notes the time of each delta a little late, and later still when it is busy.
+	var lastSeenAt float64
 	for _, d := range deltas {
 		at := d.at + s.between(0, 0.003)
-		if d.at < seen {
-			at = seen + 0.00005
+		if d.at < lastSeenAt {
+			at = lastSeenAt + 0.00005
 		}
-		if s.IntN(100) == 0 {
+		if s.oneIn(100) {
 			at += s.between(0.001, 0.019)
 		}
-		seen = at
+		lastSeenAt = at
 		d.At = duration(at)
 		stream.Deltas = append(stream.Deltas, d.Delta)
 	}
-	stream.End = duration(max(seen, done) + s.tail)
+	stream.End = duration(max(lastSeenAt, lastTokenAt) + s.endDelay)
 	return stream
 }
 
 // generate returns the counts, the deltas as the model makes them, and the time of the last token.
-func (s *scene) generate(parts []part) (stream speed.Stream, deltas []timed, clock float64) {
+func (s *simulation) generate(parts []part) (stream speed.Stream, deltas []timedDelta, clock float64) {
 	clock = s.latency * s.between(0.8, 1.2)
 	for i, p := range parts {
-		began, pause := clock, 0.0
+		var pause float64
 		if i == len(parts)-1 {
 			pause = s.pause
 		}
-		var made []timed
-		made, clock = s.write(p, clock, pause)
-		if p.pace == 0 {
+		began := clock
+		partDeltas, ended := s.generatePart(p, began, pause)
+		clock = ended
+		if p.summaryPace == 0 {
 			stream.Output += int64(p.tokens)
-			if p.kind == speed.Thinking && s.counted {
+			if p.kind == speed.Thinking && s.reportsReasoning {
 				stream.Reasoning += int64(p.tokens)
 			}
-			s.made, s.worked = s.made+float64(p.tokens), s.worked+clock-began-pause
+			s.generatedTokens += float64(p.tokens)
+			s.generationTime = s.generationTime + ended - began - pause
 		}
-		if p.block {
-			stream.Opened, stream.Closed = duration(began), duration(clock)
+		if p.hasBlock {
+			stream.Opened, stream.Closed = duration(began), duration(ended)
 		}
-		if p.bursts {
-			deltas = append(deltas, s.summary(began, clock)...)
+		if p.hasLiveSummary {
+			deltas = append(deltas, s.liveSummary(began, ended)...)
 		} else if !p.hidden {
-			deltas = append(deltas, made...)
+			deltas = append(deltas, partDeltas...)
 		}
 	}
 	return stream, deltas, clock
 }
 
-// write makes a part from the time clock on, with one pause, and returns when it was done.
-func (s *scene) write(p part, clock, pause float64) (deltas []timed, done float64) {
-	const passage = 20 // tokens
-	usual := 1 / s.rate / cmp.Or(p.pace, 1)
+// generatePart returns the deltas of a part and the time of its last token. The pause falls somewhere in the middle.
+func (s *simulation) generatePart(p part, began, pause float64) (deltas []timedDelta, ended float64) {
+	const passageTokens = 20
+	meanTokenTime := 1 / s.rate / cmp.Or(p.summaryPace, 1)
 	if p.kind == speed.Tool {
-		usual /= 1 + s.code
+		meanTokenTime /= 1 + s.toolSpeedup
 	}
-	step, pauseAt := usual, int(float64(p.tokens)*s.between(0.2, 0.8))
+	pauseToken := int(float64(p.tokens) * s.between(0.2, 0.8))
+	tokenTime := meanTokenTime
+	clock := began
 	for sent := 0; sent < p.tokens; {
-		n := min(s.count(s.chunk[0], s.chunk[1]), p.tokens-sent)
-		if sent%passage < n {
-			step = usual * s.between(1-s.wobble, 1+s.wobble)
+		tokens := min(s.intBetween(s.tokensPerDelta.lo, s.tokensPerDelta.hi), p.tokens-sent)
+		startsPassage := sent%passageTokens < tokens
+		if startsPassage {
+			tokenTime = meanTokenTime * s.between(1-s.paceVariation, 1+s.paceVariation)
 		}
-		if sent <= pauseAt && pauseAt < sent+n {
+		includesPause := sent <= pauseToken && pauseToken < sent+tokens
+		if includesPause {
 			clock += pause
 		}
-		clock += float64(n) * step
-		d := speed.Delta{Kind: p.kind, Size: s.bytes(p.kind, n), Call: p.kind == speed.Tool && sent == 0}
-		deltas = append(deltas, timed{clock + step*s.between(-0.15, 0.15), d})
-		sent += n
+		clock += float64(tokens) * tokenTime
+		startsCall := p.kind == speed.Tool && sent == 0
+		delta := speed.Delta{Kind: p.kind, Size: s.sizeOf(p.kind, tokens), Call: startsCall}
+		jitter := tokenTime * s.between(-0.15, 0.15)
+		deltas = append(deltas, timedDelta{clock + jitter, delta})
+		sent += tokens
 	}
 	return deltas, clock
 }
 
-// summary returns what is shown of thinking between two times: a start at once,
-// and then quick bursts between silences.
-func (s *scene) summary(from, to float64) (deltas []timed) {
-	for at, left := from, s.count(4, 9); at < to; left-- {
-		deltas = append(deltas, timed{at, speed.Delta{Kind: speed.Thinking, Size: s.bytes(speed.Thinking, s.count(2, 25))}})
-		if at += s.between(0.1, 0.3); left == 0 {
-			at, left = at+s.between(2, 7), s.count(4, 9)
+// liveSummary returns the deltas that summarize the thinking between two times.
+// They come in quick bursts with silences between, and the first comes at once.
+func (s *simulation) liveSummary(from, to float64) (deltas []timedDelta) {
+	leftInBurst := s.intBetween(4, 9)
+	for at := from; at < to; leftInBurst-- {
+		size := s.sizeOf(speed.Thinking, s.intBetween(2, 25))
+		deltas = append(deltas, timedDelta{at, speed.Delta{Kind: speed.Thinking, Size: size}})
+		at += s.between(0.1, 0.3)
+		if leftInBurst == 0 {
+			at += s.between(2, 7)
+			leftInBurst = s.intBetween(4, 9)
 		}
 	}
 	return deltas
 }
 
-// onTimer sends each block's first delta at once, and the rest in chunks.
-func (s *scene) onTimer(deltas []timed) (chunks []timed) {
-	var due float64
-	period := s.between(s.cadence[0], s.cadence[1])
+// sendOnTimer sends each block's first delta at once, and joins the rest into chunks.
+func (s *simulation) sendOnTimer(deltas []timedDelta) (chunks []timedDelta) {
+	var chunkDue float64
+	interval := s.between(s.sendInterval.lo, s.sendInterval.hi)
 	for i, d := range deltas {
-		switch last := len(chunks) - 1; {
-		case i == 0 || d.Call || d.Kind != deltas[i-1].Kind:
-			chunks, due = append(chunks, d), 0
-		case d.at > due:
-			chunks, due = append(chunks, d), d.at+period*s.between(0.8, 1.2)
+		startsBlock := i == 0 || d.Call || d.Kind != deltas[i-1].Kind
+		switch {
+		case startsBlock:
+			chunks = append(chunks, d)
+			chunkDue = 0
+		case d.at > chunkDue:
+			chunks = append(chunks, d)
+			chunkDue = d.at + interval*s.between(0.8, 1.2)
 		default:
-			chunks[last].at, chunks[last].Size = d.at, chunks[last].Size+d.Size
+			last := &chunks[len(chunks)-1]
+			last.at = d.at
+			last.Size += d.Size
 		}
 	}
 	return chunks
 }
 
-func (s *scene) bytes(kind speed.Kind, tokens int) int32 {
+// sizeOf draws the size in bytes of the given number of tokens.
+func (s *simulation) sizeOf(kind speed.Kind, tokens int) int32 {
 	var sum float64
 	for range tokens {
-		sum += math.Round(s.between(0.5, 2*s.size[kind]-0.5))
+		sum += math.Round(s.between(0.5, 2*s.bytesPerToken[kind]-0.5))
 	}
 	return int32(sum)
 }

@@ -41,7 +41,8 @@ func Speculated(pieces []Piece, rightInFour int) []Piece {
 	for step := 0; len(pieces) > 0; step++ {
 		piece := pieces[0]
 		pieces = pieces[1:]
-		if step%4 < rightInFour && len(pieces) > 0 {
+		guessedRight := step%4 < rightInFour
+		if guessedRight && len(pieces) > 0 {
 			piece = Piece{piece.Text + pieces[0].Text, piece.Tokens + pieces[0].Tokens}
 			pieces = pieces[1:]
 		}
@@ -50,7 +51,7 @@ func Speculated(pieces []Piece, rightInFour int) []Piece {
 	return joined
 }
 
-// IsASCII reports whether the piece has no other characters.
+// IsASCII reports whether the piece has only ASCII characters.
 func (p Piece) IsASCII() bool {
 	return !strings.ContainsFunc(p.Text, func(r rune) bool { return r > unicode.MaxASCII })
 }
