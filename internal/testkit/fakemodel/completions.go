@@ -8,16 +8,16 @@ import (
 	"pi-metrics/internal/usage"
 )
 
-// completions is OpenAI's chat completions, which has no bounds to its blocks.
+// completions is OpenAI's chat completions, which does not mark where a block begins or ends.
 type completions struct {
-	events
+	eventWriter
 	id    string
 	calls int
 }
 
 func (p *completions) begin(usage.Usage) { p.id = rand.Text() }
-func (*completions) open(Chunk)          {}
-func (*completions) shut()               {}
+func (*completions) openBlock(Chunk)     {}
+func (*completions) closeBlock()         {}
 
 func (p *completions) delta(c Chunk) {
 	delta := object{"content": c.Text}

@@ -10,13 +10,18 @@ import (
 
 // google is Google's API, which sends a tool call only when it is whole.
 type google struct {
-	events
-	id, tool  string
+	eventWriter
+	id        string
+	tool      string
 	arguments json.RawMessage
 }
 
 func (p *google) begin(usage.Usage) { p.id = rand.Text() }
-func (p *google) open(c Chunk)      { p.tool, p.arguments = c.Tool, nil }
+
+func (p *google) openBlock(c Chunk) {
+	p.tool = c.Tool
+	p.arguments = nil
+}
 
 func (p *google) delta(c Chunk) {
 	if c.Kind == speed.Tool {
@@ -26,7 +31,7 @@ func (p *google) delta(c Chunk) {
 	}
 }
 
-func (p *google) shut() {
+func (p *google) closeBlock() {
 	if p.tool != "" {
 		p.sendPart(object{"functionCall": object{"name": p.tool, "args": p.arguments}})
 	}

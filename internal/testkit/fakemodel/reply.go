@@ -9,7 +9,7 @@ import (
 	"pi-metrics/internal/usage"
 )
 
-const tokenSize = 4 // bytes
+const bytesPerToken = 4
 
 // A Reply is one response. Times count from the request's arrival.
 type Reply struct {
@@ -19,7 +19,7 @@ type Reply struct {
 	Breaks bool        // the stream ends in an error that Pi retries
 	Usage  usage.Usage // not sent if empty
 
-	step time.Duration // between tokens
+	tokenTime time.Duration // from one token to the next
 }
 
 // A Chunk is one delta. One with no text only keeps its block open at that time.
@@ -33,13 +33,13 @@ type Chunk struct {
 // After begins a reply whose first token comes after wait, and the others at
 // rate tokens a second. Every four bytes are a token.
 func After(wait time.Duration, rate float64) Reply {
-	step := time.Duration(float64(time.Second) / rate)
-	return Reply{End: wait - step, step: step}
+	tokenTime := time.Duration(float64(time.Second) / rate)
+	return Reply{End: wait - tokenTime, tokenTime: tokenTime}
 }
 
 // Say returns a reply of the given number of tokens.
 func Say(wait time.Duration, tokens int, rate float64) Reply {
-	return After(wait, rate).Write(filler(tokenSize * tokens))
+	return After(wait, rate).Write(filler(bytesPerToken * tokens))
 }
 
 // Think adds reasoning.
@@ -53,7 +53,7 @@ func (r Reply) Think(text string) Reply {
 // Ponder adds reasoning that is counted and not streamed. The pieces of its
 // summary, if any, come evenly while its block is open.
 func (r Reply) Ponder(tokens int, summary ...string) Reply {
-	length := time.Duration(tokens) * r.step
+	length := time.Duration(tokens) * r.tokenTime
 	r.Chunks = append(slices.Clone(r.Chunks), Chunk{At: r.End, Kind: speed.Thinking})
 	for i, text := range summary {
 		at := r.End + length*time.Duration(i+1)/time.Duration(len(summary))
@@ -66,28 +66,34 @@ func (r Reply) Ponder(tokens int, summary ...string) Reply {
 	return r
 }
 
-// InChunks sends the first token of each block at once, and then n to a delta.
+// InChunks sends the first token of each block at once, and then n tokens in each delta.
 func (r Reply) InChunks(n int) Reply {
 	var (
 		chunks []Chunk
-		room   int
+		room   int // how many more tokens fit in the last chunk
 	)
 	for i, c := range r.Chunks {
-		switch last := len(chunks) - 1; {
-		case r.opens(i) || len(c.Text) > tokenSize || c.Text == "":
-			chunks, room = append(chunks, c), 0
+		isOneToken := c.Text != "" && len(c.Text) <= bytesPerToken
+		switch {
+		case r.startsBlock(i) || !isOneToken:
+			chunks = append(chunks, c)
+			room = 0
 		case room == 0:
-			chunks, room = append(chunks, c), n-1
+			chunks = append(chunks, c)
+			room = n - 1
 		default:
-			chunks[last].At, chunks[last].Text, room = c.At, chunks[last].Text+c.Text, room-1
+			last := &chunks[len(chunks)-1]
+			last.At = c.At
+			last.Text += c.Text
+			room--
 		}
 	}
 	r.Chunks = chunks
 	return r
 }
 
-// opens reports whether a block begins at the ith chunk.
-func (r Reply) opens(i int) bool {
+// startsBlock reports whether a block begins at the ith chunk.
+func (r Reply) startsBlock(i int) bool {
 	return i == 0 || r.Chunks[i].Kind != r.Chunks[i-1].Kind || r.Chunks[i].Tool != ""
 }
 
@@ -96,7 +102,7 @@ func (r Reply) Write(text string) Reply { return r.add(speed.Text, "", text) }
 
 // WriteDelta adds one delta of text, which holds the given number of tokens.
 func (r Reply) WriteDelta(text string, tokens int) Reply {
-	r.End += time.Duration(tokens) * r.step
+	r.End += time.Duration(tokens) * r.tokenTime
 	r.Usage.Output += int64(tokens)
 	r.Chunks = append(slices.Clone(r.Chunks), Chunk{At: r.End, Kind: speed.Text, Text: text})
 	return r
@@ -104,9 +110,9 @@ func (r Reply) WriteDelta(text string, tokens int) Reply {
 
 // Call adds a tool call. Its framing is counted and takes time, but is not streamed.
 func (r Reply) Call(tool, arguments string) Reply {
-	const framing = 20
-	r.End += framing * r.step
-	r.Usage.Output += framing
+	const framingTokens = 20
+	r.End += framingTokens * r.tokenTime
+	r.Usage.Output += framingTokens
 	return r.add(speed.Tool, tool, arguments)
 }
 
@@ -124,10 +130,10 @@ func (r Reply) WithCache(tokens int64) Reply {
 
 func (r Reply) add(kind speed.Kind, tool, ascii string) Reply {
 	r.Chunks = slices.Clone(r.Chunks)
-	for token := range slices.Chunk([]byte(ascii), tokenSize) {
-		r.End += r.step
+	for token := range slices.Chunk([]byte(ascii), bytesPerToken) {
+		r.End += r.tokenTime
 		r.Usage.Output++
-		r.Chunks = append(r.Chunks, Chunk{r.End, kind, string(token), tool})
+		r.Chunks = append(r.Chunks, Chunk{At: r.End, Kind: kind, Text: string(token), Tool: tool})
 		tool = ""
 	}
 	return r
@@ -138,30 +144,50 @@ func (r Reply) add(kind speed.Kind, tool, ascii string) Reply {
 func Play(s speed.Stream) Reply {
 	r := Reply{End: s.End, Usage: usage.Usage{Input: 100, Output: s.Output, Reasoning: s.Reasoning}}
 	for deltas := s.Deltas; len(deltas) > 0; {
-		n, size := 1, int(deltas[0].Size)
-		for ; n < len(deltas) && deltas[n].Kind == deltas[0].Kind && !deltas[n].Call; n++ {
-			size += int(deltas[n].Size)
-		}
-		text, tool := filler(size), ""
-		if deltas[0].Kind == speed.Tool {
-			const open, shut = `{"command":": `, `"}`
-			text, tool = open+filler(max(0, size-len(open+shut)))+shut, "bash"
-		}
-		for i, d := range deltas[:n] {
-			piece := text[:d.Size]
-			if i == n-1 {
-				piece = text
-			}
-			r.Chunks = append(r.Chunks, Chunk{d.At, d.Kind, piece, tool})
-			text, tool = text[len(piece):], ""
-		}
-		deltas = deltas[n:]
+		block := firstBlock(deltas)
+		r.Chunks = append(r.Chunks, chunksOf(block)...)
+		deltas = deltas[len(block):]
 	}
-	if answer := slices.IndexFunc(r.Chunks, func(c Chunk) bool { return c.Kind != speed.Thinking }); s.Opened > 0 && answer >= 0 {
-		r.Chunks = slices.Insert(r.Chunks, answer, Chunk{At: s.Closed, Kind: speed.Thinking})
+	afterThinking := slices.IndexFunc(r.Chunks, func(c Chunk) bool { return c.Kind != speed.Thinking })
+	if s.Opened > 0 && afterThinking >= 0 {
+		r.Chunks = slices.Insert(r.Chunks, afterThinking, Chunk{At: s.Closed, Kind: speed.Thinking})
 		r.Chunks = slices.Insert(r.Chunks, 0, Chunk{At: s.Opened, Kind: speed.Thinking})
 	}
 	return r
+}
+
+// firstBlock returns the deltas up to the next change of kind or the next tool call.
+func firstBlock(deltas []speed.Delta) []speed.Delta {
+	for i := 1; i < len(deltas); i++ {
+		if deltas[i].Kind != deltas[0].Kind || deltas[i].Call {
+			return deltas[:i]
+		}
+	}
+	return deltas
+}
+
+// chunksOf makes up the text of one block, and cuts it to the sizes of the block's deltas.
+func chunksOf(block []speed.Delta) []Chunk {
+	var size int
+	for _, d := range block {
+		size += int(d.Size)
+	}
+	chunks := make([]Chunk, len(block))
+	text := filler(size)
+	if block[0].Kind == speed.Tool {
+		const prefix, suffix = `{"command":": `, `"}`
+		text = prefix + filler(max(0, size-len(prefix+suffix))) + suffix
+		chunks[0].Tool = "bash"
+	}
+	for i, d := range block {
+		chunks[i].At = d.At
+		chunks[i].Kind = d.Kind
+		chunks[i].Text = text[:d.Size]
+		text = text[d.Size:]
+	}
+	// Text is left over if a call is too short to hold valid arguments.
+	chunks[len(chunks)-1].Text += text
+	return chunks
 }
 
 func filler(size int) string {

@@ -44,34 +44,51 @@ func Start(script Script) *httptest.Server {
 	var count atomic.Int64
 	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		began := time.Now()
-		var body struct {
-			Messages, Input, Contents []json.RawMessage
-			Tools                     []any
-		}
-		err := json.NewDecoder(r.Body).Decode(&body)
-		messages := slices.Concat(body.Messages, body.Input, body.Contents)
-		if err != nil || len(messages) == 0 {
+		request, ok := readRequest(r.Body)
+		if !ok {
 			http.Error(w, "not a chat request", http.StatusBadRequest)
 			return
 		}
-		request := Request{AfterTool: toolResult.Match(messages[len(messages)-1]), Summary: len(body.Tools) == 0, Messages: messages}
 		if !request.Summary {
 			request.Number = int(count.Add(1)) - 1
 		}
-		script(request).serve(w, protocolOf(r.URL.Path, events{w}), func(at time.Duration) bool {
+		waitUntil := func(at time.Duration) bool {
 			wait := time.Until(began.Add(at))
 			if wait <= 0 {
 				return true
 			}
-			_ = http.NewResponseController(w).Flush() // a client that has gone cancels the context
+			// Flush fails if the client has gone, but the context tells us that too.
+			_ = http.NewResponseController(w).Flush()
 			select {
 			case <-time.After(wait):
 				return true
 			case <-r.Context().Done():
 				return false
 			}
-		})
+		}
+		reply := script(request)
+		reply.serve(w, protocolOf(r.URL.Path, eventWriter{w}), waitUntil)
 	}))
+}
+
+// readRequest reads a request in any of the protocols, each of which has its own name for the messages.
+func readRequest(r io.Reader) (request Request, ok bool) {
+	var body struct {
+		Messages, Input, Contents []json.RawMessage
+		Tools                     []any
+	}
+	if err := json.NewDecoder(r).Decode(&body); err != nil {
+		return Request{}, false
+	}
+	messages := slices.Concat(body.Messages, body.Input, body.Contents)
+	if len(messages) == 0 {
+		return Request{}, false
+	}
+	return Request{
+		AfterTool: toolResult.Match(messages[len(messages)-1]),
+		Summary:   len(body.Tools) == 0,
+		Messages:  messages,
+	}, true
 }
 
 // toolResult finds a tool's result in a message of any of the protocols.
@@ -80,26 +97,26 @@ var toolResult = regexp.MustCompile(`"role":"tool"|"type":"(tool_result|function
 // A protocol writes one response. Its blocks follow one another.
 type protocol interface {
 	begin(u usage.Usage)
-	open(c Chunk)
+	openBlock(c Chunk)
 	delta(c Chunk)
-	shut()
+	closeBlock()
 	end(u usage.Usage)
 }
 
-func protocolOf(path string, out events) protocol {
+func protocolOf(path string, out eventWriter) protocol {
 	switch {
 	case strings.HasSuffix(path, "/messages"):
-		return &anthropic{events: out}
+		return &anthropic{eventWriter: out}
 	case strings.HasSuffix(path, "/responses"):
-		return &responses{events: out}
+		return &responses{eventWriter: out}
 	case strings.HasSuffix(path, ":streamGenerateContent"):
-		return &google{events: out}
+		return &google{eventWriter: out}
 	}
-	return &completions{events: out}
+	return &completions{eventWriter: out}
 }
 
-// serve writes the reply. reach waits for a time, and reports whether the client is still there.
-func (r Reply) serve(w http.ResponseWriter, p protocol, reach func(time.Duration) bool) {
+// serve writes the reply. waitUntil waits for a time, and reports whether the client is still there.
+func (r Reply) serve(w http.ResponseWriter, p protocol, waitUntil func(time.Duration) bool) {
 	if r.Status != 0 {
 		w.WriteHeader(r.Status)
 		_ = json.NewEncoder(w).Encode(object{"error": object{"message": http.StatusText(r.Status)}})
@@ -108,39 +125,42 @@ func (r Reply) serve(w http.ResponseWriter, p protocol, reach func(time.Duration
 	w.Header().Set("Content-Type", "text/event-stream")
 	p.begin(r.Usage)
 	for i, c := range r.Chunks {
-		if !reach(c.At) {
+		if !waitUntil(c.At) {
 			return
 		}
-		if r.opens(i) {
-			p.open(c)
+		if r.startsBlock(i) {
+			p.openBlock(c)
 		}
 		if c.Text != "" {
 			p.delta(c)
 		}
-		if i == len(r.Chunks)-1 || r.opens(i+1) {
-			p.shut()
+		endsBlock := i == len(r.Chunks)-1 || r.startsBlock(i+1)
+		if endsBlock {
+			p.closeBlock()
 		}
 	}
-	switch {
-	case !reach(r.End):
-	case r.Breaks:
-		events{w}.send(object{"error": object{"message": "503 Service Unavailable"}})
-	default:
-		p.end(r.Usage)
+	if !waitUntil(r.End) {
+		return
 	}
+	if r.Breaks {
+		eventWriter{w}.send(object{"error": object{"message": "503 Service Unavailable"}})
+		return
+	}
+	p.end(r.Usage)
 }
 
 type object = map[string]any
 
-// events writes server-sent events.
-type events struct{ w io.Writer }
+// eventWriter writes server-sent events.
+type eventWriter struct{ w io.Writer }
 
-func (e events) send(event object) {
-	data, _ := json.Marshal(event) // only a script's malformed arguments can fail
+func (e eventWriter) send(event object) {
+	// Marshal fails only if a script gives a tool malformed arguments.
+	data, _ := json.Marshal(event)
 	fmt.Fprintf(e.w, "data: %s\n\n", data)
 }
 
-func (e events) sendAs(name string, event object) {
+func (e eventWriter) sendNamed(name string, event object) {
 	event["type"] = name
 	fmt.Fprintf(e.w, "event: %s\n", name)
 	e.send(event)
