@@ -25,7 +25,7 @@ func demo(home *pitest.Home) error {
 		}
 	}
 
-	// Pi handles Ctrl+C, and the scratch home is to be removed after it.
+	// Ctrl+C is meant for Pi. This process must outlive it to remove the scratch home.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	pi := home.Pi("-e", pitest.Root())
 	pi.Stdin, pi.Stdout, pi.Stderr = os.Stdin, os.Stdout, os.Stderr

@@ -3,7 +3,6 @@ package pitest
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -24,7 +23,7 @@ type Corpus struct {
 type Plan struct {
 	Files int
 	Seed  uint64
-	// They begin at random between these two times. The default is the last year.
+	// The sessions begin at random between these two times. The default is the last year.
 	From, To time.Time
 	Brief    bool // almost no text, for when only the numbers matter
 }
@@ -36,81 +35,95 @@ func WriteSessions(dir string, plan Plan) (Corpus, error) {
 	g := generator{Rand: rand.New(rand.NewPCG(plan.Seed, 0)), brief: plan.Brief}
 	to := cmp.Or(plan.To, time.Now().Add(-12*time.Hour))
 	from := cmp.Or(plan.From, to.AddDate(-1, 0, 0))
-	words := strings.Fields(`const result = await session . usage ( ) ; \n \n\t\t \"model\" if return => { } , the file tool 速度 string assistant`)
-	var text strings.Builder
-	for text.Len() < 1<<20 {
-		text.WriteString(words[g.IntN(len(words))] + " ")
-	}
-	g.source = text.String()
+	g.sampleText = g.randomWords(1 << 20)
 
 	for i := range plan.Files {
 		began := from.Add(time.Duration(g.Int64N(int64(to.Sub(from))))).UTC()
 		id := fmt.Sprintf("%08x-0000-7000-8000-%012x", g.Uint32(), i)
 		project := "project-" + strconv.Itoa(i%12)
 		path := filepath.Join(dir, "--home-me-"+project+"--", began.Format("2006-01-02T15-04-05-000Z_")+id+".jsonl")
-		if err := g.session(path, id, "/home/me/"+project, began); err != nil {
+		if err := g.writeSession(path, id, "/home/me/"+project, began); err != nil {
 			return g.Corpus, err
 		}
 	}
 	return g.Corpus, nil
 }
 
+// A generator draws everything from one source of random numbers, so a change in
+// the order of the draws changes the files that a seed gives.
 type generator struct {
 	*rand.Rand
 	Corpus
-	source string
-	brief  bool
+	sampleText string // the text of every message is cut from this
+	brief      bool
+}
+
+// randomWords returns at least size bytes of words, escaped for use in a JSON string.
+func (g *generator) randomWords(size int) string {
+	words := strings.Fields(`const result = await session . usage ( ) ; \n \n\t\t \"model\" if return => { } , the file tool 速度 string assistant`)
+	var text strings.Builder
+	for text.Len() < size {
+		text.WriteString(words[g.IntN(len(words))] + " ")
+	}
+	return text.String()
 }
 
 // text returns the inside of a JSON string, of about the given mean length.
-func (g *generator) text(mean float64) string {
+func (g *generator) text(meanLength float64) string {
 	if g.brief {
 		return "."
 	}
-	from := g.IntN(len(g.source) / 2)
-	cut := g.source[from : from+min(int(mean*g.ExpFloat64())+30, len(g.source)/2)]
-	return cut[strings.IndexByte(cut, ' '):strings.LastIndexByte(cut, ' ')]
+	half := len(g.sampleText) / 2
+	from := g.IntN(half)
+	length := min(int(meanLength*g.ExpFloat64())+30, half)
+	text := g.sampleText[from : from+length]
+	// Cutting at spaces keeps escapes and characters whole.
+	return text[strings.IndexByte(text, ' '):strings.LastIndexByte(text, ' ')]
 }
 
-var models = []struct {
-	provider, name   string
-	perSecond, price float64 // dollars for a million tokens of input
-}{
-	{"anthropic", "claude-opus-4-5", 55, 5}, {"anthropic", "claude-sonnet-4-5", 70, 3}, {"anthropic", "claude-haiku-4-5", 140, 1},
-}
-
-var tools = []struct {
-	name string
-	took time.Duration
-}{{"edit", 30 * time.Millisecond}, {"read", 10 * time.Millisecond}, {"bash", 4 * time.Second}}
-
-// A transcript is a session file that is being written.
-type transcript struct {
-	*generator
-	out *bufio.Writer
-	at  time.Time
-	// parent is the JSON of the latest entry's id.
-	parent string
-}
-
-const iso = "2006-01-02T15:04:05.000Z"
-
-// message writes one that begins now, and is saved after the given time.
-func (t *transcript) message(took time.Duration, format string, args ...any) {
-	began := t.at
-	t.at = t.at.Add(took + time.Millisecond)
-	id := fmt.Sprintf(`"%08x"`, t.Uint32())
-	n, _ := fmt.Fprintf(t.out, `{"type":"message","id":%s,"parentId":%s,"timestamp":%q,"message":{%s,"timestamp":%d}}`+"\n",
-		id, t.parent, t.at.Format(iso), fmt.Sprintf(format, args...), began.UnixMilli())
-	t.Bytes += int64(n)
-	t.parent = id
-}
-
-func (g *generator) about(mean time.Duration) time.Duration {
+func (g *generator) duration(mean time.Duration) time.Duration {
 	return time.Duration(float64(mean) * g.ExpFloat64())
 }
 
-func (g *generator) session(path, id, project string, at time.Time) error {
+func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
+
+type model struct {
+	provider, name  string
+	tokensPerSecond float64
+	inputPrice      float64 // dollars for a million tokens
+}
+
+var models = []model{
+	{"anthropic", "claude-opus-4-5", 55, 5},
+	{"anthropic", "claude-sonnet-4-5", 70, 3},
+	{"anthropic", "claude-haiku-4-5", 140, 1},
+}
+
+var thinkingLevels = []string{"low", "medium", "high"}
+
+var tools = []struct {
+	name     string
+	meanTime time.Duration
+}{
+	{"edit", 30 * time.Millisecond},
+	{"read", 10 * time.Millisecond},
+	{"bash", 4 * time.Second},
+}
+
+const timeLayout = "2006-01-02T15:04:05.000Z"
+
+// A sessionWriter writes the entries of one session file.
+type sessionWriter struct {
+	*generator
+	out           *bufio.Writer
+	now           time.Time
+	parentID      string // the id of the latest entry, as JSON
+	model         model
+	thinkingLevel string
+	promptTokens  int
+}
+
+func (g *generator) writeSession(path, id, project string, began time.Time) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -118,53 +131,107 @@ func (g *generator) session(path, id, project string, at time.Time) error {
 	if err != nil {
 		return err
 	}
-	t := transcript{g, bufio.NewWriterSize(file, 1<<20), at, "null"}
-	fmt.Fprintf(t.out, `{"type":"session","version":3,"id":%q,"timestamp":%q,"cwd":%q}`+"\n", id, at.Format(iso), project)
+	w := sessionWriter{generator: g, out: bufio.NewWriterSize(file, 1<<20), now: began, parentID: "null", promptTokens: 10_000}
+	w.model = models[g.IntN(len(models))]
+	w.thinkingLevel = thinkingLevels[g.IntN(len(thinkingLevels))]
+	fmt.Fprintf(w.out, `{"type":"session","version":3,"id":%q,"timestamp":%q,"cwd":%q}`+"\n", id, began.Format(timeLayout), project)
+	w.writeResponses(70 + g.IntN(800))
+	if err := w.out.Flush(); err != nil {
+		_ = file.Close()
+		return err
+	}
+	return file.Close()
+}
 
-	model := models[g.IntN(len(models))]
-	level := []string{"low", "medium", "high"}[g.IntN(3)]
-	prompt := 10_000
-	idle := true
-	for range 70 + g.IntN(800) {
-		cached := prompt
-		if idle {
-			pause := g.about(3 * time.Minute)
-			t.at = t.at.Add(pause)
-			if pause > 5*time.Minute {
-				cached = 0
+// writeResponses writes count responses, and the prompts and tool results between them.
+func (w *sessionWriter) writeResponses(count int) {
+	const cacheLifetime = 5 * time.Minute
+	needsPrompt := true
+	for range count {
+		cachedTokens := w.promptTokens
+		if needsPrompt {
+			pause := w.duration(3 * time.Minute)
+			w.now = w.now.Add(pause)
+			if pause > cacheLifetime {
+				cachedTokens = 0
 			}
-			t.message(0, `"role":"user","content":[{"type":"text","text":"%s"}]`, g.text(300))
+			w.writeMessage(0, `"role":"user","content":[{"type":"text","text":"%s"}]`, w.text(300))
 		}
-		const head = `"role":"assistant","content":[%s],"api":"anthropic-messages","provider":%q,"model":%q,`
-		g.Responses++
-		if g.IntN(100) == 0 {
-			t.message(g.about(time.Second), head+`"usage":{"input":0,"output":0},"stopReason":"error","errorMessage":"529 Overloaded"`, "", model.provider, model.name)
-			t.at = t.at.Add(2 * time.Second)
-			idle = false
-			continue
-		}
-
-		idle = g.IntN(12) == 0
-		tool, call := tools[g.IntN(len(tools))], fmt.Sprintf("toolu_%016x", g.Uint64())
-		content, stop := fmt.Sprintf(`{"type":"text","text":"%s"}`, g.text(250)), "stop"
-		if !idle {
-			content += fmt.Sprintf(`,{"type":"toolCall","id":%q,"name":%q,"arguments":{"path":"src/main.ts","newText":"%s"}}`, call, tool.name, g.text(600))
-			stop = "toolUse"
-		}
-		output := 40 + int(250*g.ExpFloat64())
-		prompt += g.IntN(700)
-		written, unit := prompt-cached, model.price/1e6
-		costs := [...]float64{3 * unit, float64(output) * 5 * unit, float64(cached) * unit / 10, float64(written) * 1.25 * unit}
-		t.message(time.Second+g.about(time.Second/2)+time.Duration(float64(output)/model.perSecond*float64(time.Second)),
-			head+`"usage":{"input":3,"output":%d,"cacheRead":%d,"cacheWrite":%d,"totalTokens":%d,`+
-				`"cost":{"input":%v,"output":%v,"cacheRead":%v,"cacheWrite":%v,"total":%v}},"stopReason":%q,"thinkingLevel":%q`,
-			content, model.provider, model.name, output, cached, written, 3+output+prompt,
-			costs[0], costs[1], costs[2], costs[3], costs[0]+costs[1]+costs[2]+costs[3], stop, level)
-		g.Output += output
-		if !idle {
-			t.message(g.about(tool.took), `"role":"toolResult","toolCallId":%q,"toolName":%q,"content":[{"type":"text","text":"%s"}],"isError":%v`,
-				call, tool.name, g.text(1750), g.IntN(10) == 0)
+		w.Responses++
+		if w.oneIn(100) {
+			w.writeFailure()
+			needsPrompt = false
+		} else {
+			needsPrompt = w.writeTurn(cachedTokens)
 		}
 	}
-	return errors.Join(t.out.Flush(), file.Close())
+}
+
+// assistantFormat is how every response begins. It takes the content, the provider and the model.
+const assistantFormat = `"role":"assistant","content":[%s],"api":"anthropic-messages","provider":%q,"model":%q,`
+
+func (w *sessionWriter) writeFailure() {
+	const retryDelay = 2 * time.Second
+	w.writeMessage(w.duration(time.Second),
+		assistantFormat+`"usage":{"input":0,"output":0},"stopReason":"error","errorMessage":"529 Overloaded"`,
+		"", w.model.provider, w.model.name)
+	w.now = w.now.Add(retryDelay)
+}
+
+// writeTurn writes a response that either ends its run, or calls a tool and is followed by the result.
+func (w *sessionWriter) writeTurn(cachedTokens int) (endsRun bool) {
+	endsRun = w.oneIn(12)
+	tool := tools[w.IntN(len(tools))]
+	callID := fmt.Sprintf("toolu_%016x", w.Uint64())
+	content := fmt.Sprintf(`{"type":"text","text":"%s"}`, w.text(250))
+	if endsRun {
+		w.writeResponse(content, "stop", cachedTokens)
+		return true
+	}
+	content += fmt.Sprintf(`,{"type":"toolCall","id":%q,"name":%q,"arguments":{"path":"src/main.ts","newText":"%s"}}`, callID, tool.name, w.text(600))
+	w.writeResponse(content, "toolUse", cachedTokens)
+
+	took := w.duration(tool.meanTime)
+	result := w.text(1750)
+	failed := w.oneIn(10)
+	w.writeMessage(took, `"role":"toolResult","toolCallId":%q,"toolName":%q,"content":[{"type":"text","text":"%s"}],"isError":%v`,
+		callID, tool.name, result, failed)
+	return false
+}
+
+func (w *sessionWriter) writeResponse(content, stopReason string, cachedTokens int) {
+	outputTokens := 40 + int(250*w.ExpFloat64())
+	w.Output += outputTokens
+	w.promptTokens += w.IntN(700)
+	latency := time.Second + w.duration(time.Second/2)
+	generationTime := time.Duration(float64(outputTokens) / w.model.tokensPerSecond * float64(time.Second))
+	w.writeMessage(latency+generationTime, assistantFormat+`"usage":%s,"stopReason":%q,"thinkingLevel":%q`,
+		content, w.model.provider, w.model.name, w.usageJSON(outputTokens, cachedTokens), stopReason, w.thinkingLevel)
+}
+
+// usageJSON prices output and the cache at Anthropic's multiples of the price of input.
+func (w *sessionWriter) usageJSON(output, cacheRead int) string {
+	const input = 3
+	cacheWrite := w.promptTokens - cacheRead
+	tokenPrice := w.model.inputPrice / 1e6
+	inputCost := input * tokenPrice
+	outputCost := float64(output) * 5 * tokenPrice
+	readCost := float64(cacheRead) * tokenPrice / 10
+	writeCost := float64(cacheWrite) * 1.25 * tokenPrice
+	cost := fmt.Sprintf(`{"input":%v,"output":%v,"cacheRead":%v,"cacheWrite":%v,"total":%v}`,
+		inputCost, outputCost, readCost, writeCost, inputCost+outputCost+readCost+writeCost)
+	return fmt.Sprintf(`{"input":%d,"output":%d,"cacheRead":%d,"cacheWrite":%d,"totalTokens":%d,"cost":%s}`,
+		input, output, cacheRead, cacheWrite, input+output+w.promptTokens, cost)
+}
+
+// writeMessage writes a message that begins now, and is saved after the given time.
+func (w *sessionWriter) writeMessage(took time.Duration, format string, args ...any) {
+	began := w.now
+	w.now = w.now.Add(took + time.Millisecond)
+	id := fmt.Sprintf(`"%08x"`, w.Uint32())
+	// A failed write is reported by Flush.
+	n, _ := fmt.Fprintf(w.out, `{"type":"message","id":%s,"parentId":%s,"timestamp":%q,"message":{%s,"timestamp":%d}}`+"\n",
+		id, w.parentID, w.now.Format(timeLayout), fmt.Sprintf(format, args...), began.UnixMilli())
+	w.Bytes += int64(n)
+	w.parentID = id
 }

@@ -17,7 +17,10 @@ import (
 func Root() string {
 	dir, _ := os.Getwd()
 	for {
-		if _, err := os.Stat(filepath.Join(dir, "extension", "pi-metrics.ts")); err == nil || dir == filepath.Dir(dir) {
+		_, err := os.Stat(filepath.Join(dir, "extension", "pi-metrics.ts"))
+		isCheckout := err == nil
+		hasParent := dir != filepath.Dir(dir)
+		if isCheckout || !hasParent {
 			return dir
 		}
 		dir = filepath.Dir(dir)
@@ -91,7 +94,7 @@ func (h *Home) WriteJSON(name string, value any) error {
 	return os.WriteFile(filepath.Join(h.AgentDir, name), data, 0o600)
 }
 
-// Command returns a command that runs in the project, and sees nothing of the real user's.
+// Command returns a command that runs in the project, with none of the real user's settings.
 func (h *Home) Command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(name, args...)
 	cmd.Dir, cmd.Env = h.Project, h.Env

@@ -15,10 +15,12 @@ import (
 func (h *Home) Programs() (ids []int) {
 	dirs, _ := filepath.Glob("/proc/[0-9]*")
 	for _, dir := range dirs {
-		if args, _ := os.ReadFile(dir + "/cmdline"); !bytes.HasSuffix(args, []byte("pi-metrics\x00serve\x00")) {
+		args, _ := os.ReadFile(dir + "/cmdline")
+		if !bytes.HasSuffix(args, []byte("pi-metrics\x00serve\x00")) {
 			continue
 		}
-		if env, _ := os.ReadFile(dir + "/environ"); bytes.Contains(env, []byte("HOME="+h.Dir+"\x00")) {
+		env, _ := os.ReadFile(dir + "/environ")
+		if bytes.Contains(env, []byte("HOME="+h.Dir+"\x00")) {
 			id, _ := strconv.Atoi(filepath.Base(dir))
 			ids = append(ids, id)
 		}
@@ -37,7 +39,7 @@ func Memory(pid int, field string) string {
 	return fmt.Sprintf("%.1f MB", kilobytes*1024/1e6)
 }
 
-// CPUTime returns how long a Linux process has run.
+// CPUTime returns how much processor time a Linux process has used.
 func CPUTime(pid int) (sum time.Duration) {
 	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
 	for _, name := range threads {

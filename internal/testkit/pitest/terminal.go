@@ -34,7 +34,8 @@ func Open(cmd *exec.Cmd, columns, rows uint16) (*Terminal, error) {
 	}
 	t := &Terminal{Cmd: cmd, Exited: make(chan struct{}), pty: file, screen: vt.NewEmulator(int(columns), int(rows))}
 	go func() {
-		// The emulator answers the program's questions, and blocks unless they are taken.
+		// The emulator answers the program's queries, and blocks until its answers are read,
+		// so they must still be read after the program has gone.
 		_, _ = io.Copy(file, t.screen)
 		_, _ = io.Copy(io.Discard, t.screen)
 	}()
@@ -83,7 +84,8 @@ func (t *Terminal) StyleOf(text string) (style uv.Style) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for y, line := range strings.Split(t.screen.String(), "\n") {
-		if x := strings.Index(line, text); x >= 0 {
+		x := strings.Index(line, text)
+		if x >= 0 {
 			style = t.screen.CellAt(x, y).Style
 		}
 	}
@@ -93,24 +95,31 @@ func (t *Terminal) StyleOf(text string) (style uv.Style) {
 // Await waits until the screen shows pattern at least n times, and returns the matches.
 func (t *Terminal) Await(pattern string, n int) ([][]string, error) {
 	re := regexp.MustCompile(pattern)
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(5 * time.Millisecond) {
+	deadline := time.Now().Add(30 * time.Second)
+	for {
 		text := t.Text()
-		if matches := re.FindAllStringSubmatch(text, -1); len(matches) >= n {
+		matches := re.FindAllStringSubmatch(text, -1)
+		if len(matches) >= n {
 			return matches, nil
 		}
-		select {
-		case <-t.Exited:
-		default:
-			if time.Now().Before(deadline) {
-				continue
-			}
+		if t.hasExited() || time.Now().After(deadline) {
+			return nil, fmt.Errorf("the screen never showed %q %d times:\n%s", pattern, n, strings.TrimSpace(text))
 		}
-		return nil, fmt.Errorf("the screen never showed %q %d times:\n%s", pattern, n, strings.TrimSpace(text))
+		time.Sleep(5 * time.Millisecond)
 	}
 }
 
-// ReadySign returns an extension that AwaitPi needs, since Pi draws all of its
-// screen before it takes prompts.
+func (t *Terminal) hasExited() bool {
+	select {
+	case <-t.Exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// ReadySign returns the path of an extension that shows "[ready]" once Pi takes prompts.
+// AwaitPi needs it, because Pi draws all of its screen before then.
 func ReadySign() string { return filepath.Join(Root(), "internal", "testkit", "pitest", "ready.ts") }
 
 // AwaitPi waits until Pi takes prompts.
