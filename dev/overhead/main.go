@@ -15,30 +15,30 @@ import (
 )
 
 var parts = map[string]func() error{
-	"delta":  perDelta,
-	"turn":   perTurn,
-	"print":  printMode,
-	"start":  startUp,
-	"line":   session,
-	"memory": manyRuns,
+	"delta":  measureDelta,
+	"turn":   measureTurn,
+	"print":  measurePrintMode,
+	"start":  measureStart,
+	"line":   measureSession,
+	"memory": measureMemory,
 }
 
 var (
-	chosen = flag.String("parts", "delta,turn,print,start,line,memory", "what to measure, with commas between")
-	ours   = flag.String("package", pitest.Root(), "the absolute `path` of the built package to measure")
-	scale  = flag.Int("scale", 1, "multiplies the number of pairs")
+	chosenParts = flag.String("parts", "delta,turn,print,start,line,memory", "what to measure, with commas between")
+	ourPackage  = flag.String("package", pitest.Root(), "the absolute `path` of the built package to measure")
+	scale       = flag.Int("scale", 1, "multiplies the number of pairs")
 )
 
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
 	// Without its program, the adapter would cost next to nothing.
-	if _, err := os.Stat(program()); err != nil {
+	if _, err := os.Stat(programPath()); err != nil {
 		log.Fatalf(`%v. Run "make build".`, err)
 	}
 	fmt.Print("\nWhat Pi feels (medians)\n\n")
-	row("", "Empty", "Ours", "")
-	for name := range strings.SplitSeq(*chosen, ",") {
+	printRow("", "Empty", "Ours", "")
+	for name := range strings.SplitSeq(*chosenParts, ",") {
 		measure := parts[name]
 		if measure == nil {
 			log.Fatalf("There is no part called %q. Choose from %v.", name, slices.Sorted(maps.Keys(parts)))
@@ -49,10 +49,10 @@ func main() {
 	}
 }
 
-func row(what, empty, ours, remark string) {
+func printRow(what, empty, ours, remark string) {
 	fmt.Printf("%-44s %10s %10s  %s\n", what, empty, ours, remark)
 }
 
-func extension(name string) string { return filepath.Join(pitest.Root(), "dev", "overhead", name) }
+func extensionPath(name string) string { return filepath.Join(pitest.Root(), "dev", "overhead", name) }
 
-func program() string { return filepath.Join(*ours, "bin", "pi-metrics") }
+func programPath() string { return filepath.Join(*ourPackage, "bin", "pi-metrics") }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,15 +12,15 @@ import (
 	"pi-metrics/internal/testkit/pitest"
 )
 
-// atOnce is a model that takes no time to speak of, so that it hides none of ours.
-var atOnce = fakemodel.InOrder(fakemodel.Say(0, 20, 2000).WithInput(1000))
+// instantModel takes almost no time, so that its own time does not hide ours.
+var instantModel = fakemodel.InOrder(fakemodel.Say(0, 20, 2000).WithInput(1000))
 
 func withHome(script fakemodel.Script, f func(*pitest.Home) error) error {
 	return pitest.WithHome(script, pitest.Object{"extensions": []string{pitest.ReadySign()}}, f)
 }
 
-// prompt runs pi -p, and waits until our program has gone too, lest it slow the next run.
-func prompt(home *pitest.Home, args ...string) (took time.Duration, err error) {
+// runPrompt times pi -p. It then waits until our program has ended too, so that it cannot slow the next run.
+func runPrompt(home *pitest.Home, args ...string) (took time.Duration, err error) {
 	began := time.Now()
 	out, err := home.Pi(append(args, "-p", "hello")...).CombinedOutput()
 	took = time.Since(began)
@@ -34,18 +33,18 @@ func prompt(home *pitest.Home, args ...string) (took time.Duration, err error) {
 	return took, nil
 }
 
-// printMode uses a model that takes a moment, as even the quickest real one does.
-func printMode() error {
+// measurePrintMode uses a model that takes a moment, as even the quickest real one does.
+func measurePrintMode() error {
 	quick := fakemodel.InOrder(fakemodel.Say(300*time.Millisecond, 20, 2000).WithInput(1000))
 	return withHome(quick, func(home *pitest.Home) error {
 		return compare("pi -p on a model that takes 0.3 s", 81, time.Millisecond, func(extension string) (time.Duration, error) {
-			return prompt(home, "-e", extension)
+			return runPrompt(home, "-e", extension)
 		})
 	})
 }
 
-func startUp() error {
-	return withHome(atOnce, func(home *pitest.Home) error {
+func measureStart() error {
+	return withHome(instantModel, func(home *pitest.Home) error {
 		return compare("The terminal UI's start", 31, time.Millisecond, func(extension string) (time.Duration, error) {
 			began := time.Now()
 			term, err := pitest.Open(home.Pi("-e", extension), 100, 30)
@@ -59,43 +58,53 @@ func startUp() error {
 	})
 }
 
-// probed returns the arguments that load an extension between the two probes.
-func probed(measured string) []string {
-	return []string{"-e", extension("before.ts"), "-e", measured, "-e", extension("after.ts")}
+// argsWithProbes returns the arguments that load an extension between the two probes.
+func argsWithProbes(measured string) []string {
+	return []string{"-e", extensionPath("before.ts"), "-e", measured, "-e", extensionPath("after.ts")}
 }
 
 // probeTimes returns how long each event of a type took to get from one probe to the other.
 func probeTimes(home *pitest.Home, event string) (times []time.Duration, err error) {
 	data, err := os.ReadFile(filepath.Join(home.Project, event+".log"))
-	for word := range strings.FieldsSeq(string(data)) {
-		took, fault := time.ParseDuration(word)
-		times, err = append(times, took), errors.Join(err, fault)
+	if err != nil {
+		return nil, err
 	}
-	return times, err
+	for word := range strings.FieldsSeq(string(data)) {
+		took, err := time.ParseDuration(word)
+		if err != nil {
+			return nil, err
+		}
+		times = append(times, took)
+	}
+	return times, nil
 }
 
-// perDelta takes the mean in each response, since most deltas are not the one that sends.
-func perDelta() error {
+// measureDelta takes the mean in each response, because the adapter sends deltas
+// in batches, and a median would leave out the cost of sending.
+func measureDelta() error {
 	const deltas = 400
 	return withHome(fakemodel.InOrder(fakemodel.Say(0, deltas, 100)), func(home *pitest.Home) error {
 		return compare("A delta at 100 a second, sending included", 3, time.Microsecond, func(extension string) (time.Duration, error) {
-			if _, err := prompt(home, probed(extension)...); err != nil {
+			if _, err := runPrompt(home, argsWithProbes(extension)...); err != nil {
 				return 0, err
 			}
 			times, err := probeTimes(home, "message_update")
+			if err != nil {
+				return 0, err
+			}
 			var sum time.Duration
 			for _, took := range times {
 				sum += took
 			}
-			return sum / deltas, err
+			return sum / deltas, nil
 		})
 	})
 }
 
-// session runs prompts in the terminal UI, and then leaves it idle.
-func session() error {
-	return withHome(atOnce, func(home *pitest.Home) error {
-		term, err := pitest.Open(home.Pi(probed(*ours)...), 100, 40)
+// measureSession runs prompts in the terminal UI, and then leaves it idle.
+func measureSession() error {
+	return withHome(instantModel, func(home *pitest.Home) error {
+		term, err := pitest.Open(home.Pi(argsWithProbes(*ourPackage)...), 100, 40)
 		if err != nil {
 			return err
 		}
@@ -116,16 +125,17 @@ func session() error {
 			time.Sleep(time.Second)
 			before := pitest.CPUTime(id)
 			time.Sleep(10 * time.Second)
-			row(fmt.Sprintf("Our process: memory after %d runs", runs), "", pitest.Memory(id, "VmRSS"), "at most "+pitest.Memory(id, "VmHWM"))
-			row("Our process: CPU in ten idle seconds", "", milliseconds(pitest.CPUTime(id)-before), "")
+			printRow(fmt.Sprintf("Our process: memory after %d runs", runs), "", pitest.Memory(id, "VmRSS"), "at most "+pitest.Memory(id, "VmHWM"))
+			printRow("Our process: CPU in ten idle seconds", "", milliseconds(pitest.CPUTime(id)-before), "")
 		}
 		term.Type("/quit\r")
 		<-term.Exited
 		waits, err := probeTimes(home, "agent_settled")
-		if err == nil {
-			row("Pi's wait for the line at a run's end", "", milliseconds(median(waits)), "at most "+milliseconds(slices.Max(waits)))
+		if err != nil {
+			return err
 		}
-		return err
+		printRow("Pi's wait for the line at a run's end", "", milliseconds(median(waits)), "at most "+milliseconds(slices.Max(waits)))
+		return nil
 	})
 }
 

@@ -13,23 +13,24 @@ import (
 	"pi-metrics/internal/testkit/pitest"
 )
 
-// perTurn times a loop of quick tool calls from the model's side: a turn lasts
+// measureTurn times a loop of quick tool calls from the model's side: a turn lasts
 // from one request to the next.
-func perTurn() error {
+func measureTurn() error {
 	const turns = 40
 	var (
 		mu       sync.Mutex
 		requests []time.Time
 	)
-	loop := func(fakemodel.Request) fakemodel.Reply {
+	toolLoop := func(fakemodel.Request) fakemodel.Reply {
 		mu.Lock()
 		defer mu.Unlock()
-		if requests = append(requests, time.Now()); len(requests) > turns {
+		requests = append(requests, time.Now())
+		if len(requests) > turns {
 			return fakemodel.Say(0, 1, 1e6)
 		}
 		return fakemodel.After(0, 1e6).Call("read", `{"path":"note"}`).WithInput(1000)
 	}
-	medianTurn := func() time.Duration {
+	takeMedianTurn := func() time.Duration {
 		mu.Lock()
 		defer mu.Unlock()
 		var gaps []time.Duration
@@ -40,20 +41,21 @@ func perTurn() error {
 		return median(gaps)
 	}
 
-	return withHome(loop, func(home *pitest.Home) error {
+	return withHome(toolLoop, func(home *pitest.Home) error {
 		if err := os.WriteFile(filepath.Join(home.Project, "note"), []byte("hello"), 0o600); err != nil {
 			return err
 		}
 		for _, entries := range []int{100, 20_000} {
-			file, text := filepath.Join(home.Dir, "long.jsonl"), longSession(home.Project, entries)
+			file := filepath.Join(home.Dir, "long.jsonl")
+			text := longSession(home.Project, entries)
 			err := compare(fmt.Sprintf("A turn at %d entries", entries), 15, time.Millisecond, func(extension string) (time.Duration, error) {
 				if err := os.WriteFile(file, text, 0o600); err != nil {
 					return 0, err
 				}
-				if _, err := prompt(home, "-e", extension, "--session", file); err != nil {
+				if _, err := runPrompt(home, "-e", extension, "--session", file); err != nil {
 					return 0, err
 				}
-				return medianTurn(), nil
+				return takeMedianTurn(), nil
 			})
 			if err != nil {
 				return err
