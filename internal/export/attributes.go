@@ -29,7 +29,8 @@ var wellKnownProviders = map[string]string{
 }
 
 func modelAttributes(provider, requested, served string) []attribute.KeyValue {
-	attrs := []attribute.KeyValue{attribute.String("gen_ai.provider.name", cmp.Or(wellKnownProviders[provider], provider, "unknown"))}
+	providerName := cmp.Or(wellKnownProviders[provider], provider, "unknown")
+	attrs := []attribute.KeyValue{attribute.String("gen_ai.provider.name", providerName)}
 	if served != "" {
 		attrs = append(attrs,
 			attribute.String("gen_ai.request.model", usage.WithoutPath(requested)),
@@ -61,21 +62,24 @@ func errorAttributes(stop run.Stop) []attribute.KeyValue {
 	return []attribute.KeyValue{attribute.String("error.type", string(stop))}
 }
 
-func with(attrs []attribute.KeyValue, more ...attribute.KeyValue) metric.MeasurementOption {
+func withAttributes(attrs []attribute.KeyValue, more ...attribute.KeyValue) metric.MeasurementOption {
 	return metric.WithAttributes(slices.Concat(attrs, more)...)
 }
 
-// servedNames remembers which model has answered the requests for each model. A refusal
-// names none, and would otherwise put all of a model's failures in a series of their own.
+// servedNames remembers which model has answered the requests for each model. A refused
+// request does not say which model served it. Without this, all of a model's failures
+// would be in a series of their own.
 type servedNames struct{ usage.SoleValues[string] }
 
 func (s servedNames) learn(c *usage.Charge) {
-	if c.Model != c.Requested || c.Counted() {
+	wasServed := c.Model != c.Requested || c.Counted()
+	if wasServed {
 		s.Add(usage.ModelKey(c.Provider, c.Requested), c.Model)
 	}
 }
 
-// of returns the model that served a response or, if it names none, the only one that has served its request.
+// of returns the model that served a response. If the response names only the requested
+// model, and one model has served all such requests, it returns that one.
 func (s servedNames) of(c *usage.Charge) string {
 	if c.Model != c.Requested {
 		return c.Model

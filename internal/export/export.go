@@ -28,12 +28,17 @@ func New(ctx context.Context, version string) (*Exporter, error) {
 	if err := checkSettings(); err != nil {
 		return nil, err
 	}
-	// The SDK's first retry would come after a short-lived Pi is gone.
-	options := []otlpmetrichttp.Option{otlpmetrichttp.WithRetry(otlpmetrichttp.RetryConfig{
-		Enabled: true, InitialInterval: 100 * time.Millisecond, MaxInterval: time.Second, MaxElapsedTime: 2 * time.Second,
-	}), otlpmetrichttp.WithProxy(guardedProxy)}
+	// With the SDK's own intervals, the first retry would come after a short-lived Pi is gone.
+	retry := otlpmetrichttp.RetryConfig{
+		Enabled:         true,
+		InitialInterval: 100 * time.Millisecond,
+		MaxInterval:     time.Second,
+		MaxElapsedTime:  2 * time.Second,
+	}
+	options := []otlpmetrichttp.Option{otlpmetrichttp.WithRetry(retry), otlpmetrichttp.WithProxy(proxyWithRedirectCheck)}
 	// The standard's default is plain HTTP to this machine; the Go SDK's is HTTPS.
-	if setting("ENDPOINT")+setting("INSECURE")+setting("CERTIFICATE") == "" {
+	usesDefaultConnection := otlpSetting("ENDPOINT") == "" && otlpSetting("INSECURE") == "" && otlpSetting("CERTIFICATE") == ""
+	if usesDefaultConnection {
 		options = append(options, otlpmetrichttp.WithInsecure())
 	}
 	otlp, err := otlpmetrichttp.New(ctx, options...)
@@ -44,22 +49,22 @@ func New(ctx context.Context, version string) (*Exporter, error) {
 		sdk.WithTemporalitySelector(otlp.Temporality),
 		sdk.WithAggregationSelector(otlp.Aggregation),
 	)}
-	provider := sdk.NewMeterProvider(sdk.WithReader(e.reader), sdk.WithResource(identity(version)))
+	provider := sdk.NewMeterProvider(sdk.WithReader(e.reader), sdk.WithResource(newResource(version)))
 	e.instruments, err = newInstruments(provider.Meter("pi-metrics"))
 	return e, err
 }
 
-// identity gives each process an instance id of its own, even where the user
+// newResource gives each process an instance id of its own, even where the user
 // has set one. Each counts from zero, so processes that shared a series would
 // overwrite one another's totals.
-func identity(version string) *resource.Resource {
-	given := resource.Environment().Set()
+func newResource(version string) *resource.Resource {
+	fromEnvironment := resource.Environment().Set()
 	instance := rand.Text()
-	if prefix, ok := given.Value("service.instance.id"); ok {
+	if prefix, ok := fromEnvironment.Value("service.instance.id"); ok {
 		instance = prefix.AsString() + "-" + instance
 	}
 	attrs := []attribute.KeyValue{attribute.String("service.instance.id", instance)}
-	if !given.HasValue("service.name") {
+	if !fromEnvironment.HasValue("service.name") {
 		attrs = append(attrs, attribute.String("service.name", "pi-metrics"), attribute.String("service.version", version))
 	}
 	return resource.NewSchemaless(attrs...)

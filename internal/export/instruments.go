@@ -30,18 +30,18 @@ func newInstruments(m metric.Meter) (instruments, error) {
 	in := instruments{servedAs: servedNames{usage.SoleValues[string]{}}}
 	var errs [9]error
 	in.requestDuration, errs[0] = m.Float64Histogram("gen_ai.client.operation.duration", metric.WithUnit("s"),
-		metric.WithDescription("GenAI operation duration."), geometric(0.01, 2, 14))
+		metric.WithDescription("GenAI operation duration."), geometricBuckets(0.01, 2, 14))
 	in.ttft, errs[1] = m.Float64Histogram("gen_ai.client.operation.time_to_first_chunk", metric.WithUnit("s"),
-		metric.WithDescription("Time from the request to its first token."), geometric(0.01, 2, 14))
+		metric.WithDescription("Time from the request to its first token."), geometricBuckets(0.01, 2, 14))
 	in.runDuration, errs[2] = m.Float64Histogram("gen_ai.invoke_agent.duration", metric.WithUnit("s"),
-		metric.WithDescription("Time from a prompt to the end of its run."), geometric(0.1, 2, 13))
+		metric.WithDescription("Time from a prompt to the end of its run."), geometricBuckets(0.1, 2, 13))
 	in.toolDuration, errs[3] = m.Float64Histogram("gen_ai.execute_tool.duration", metric.WithUnit("s"),
-		metric.WithDescription("The duration of a single tool execution."), geometric(0.01, 2, 14))
-	// The steps are of a tenth, so that a median is as exact as the rates that it comes from.
+		metric.WithDescription("The duration of a single tool execution."), geometricBuckets(0.01, 2, 14))
+	// The buckets are 10% apart, so that a median is as exact as the rates that it comes from.
 	in.tps, errs[4] = m.Float64Histogram("pi_metrics.tps", metric.WithUnit("{token}/s"),
-		metric.WithDescription("Measured speed of generation."), geometric(1, 1.1, 90))
+		metric.WithDescription("Measured speed of generation."), geometricBuckets(1, 1.1, 90))
 	in.tokens, errs[5] = m.Int64Histogram("gen_ai.client.token.usage", metric.WithUnit("{token}"),
-		metric.WithDescription("Number of input and output tokens used."), geometric(1, 4, 14))
+		metric.WithDescription("Number of input and output tokens used."), geometricBuckets(1, 4, 14))
 	in.cacheTokens, errs[6] = m.Int64Counter("pi_metrics.cache.tokens", metric.WithUnit("{token}"),
 		metric.WithDescription("Input tokens read from or written to the prompt cache."))
 	in.reasoningTokens, errs[7] = m.Int64Counter("pi_metrics.reasoning.tokens", metric.WithUnit("{token}"),
@@ -51,8 +51,8 @@ func newInstruments(m metric.Meter) (instruments, error) {
 	return in, errors.Join(errs[:]...)
 }
 
-// geometric returns count bucket bounds, of which each is factor times the one before.
-func geometric(first, factor float64, count int) metric.HistogramOption {
+// geometricBuckets returns count bucket bounds, of which each is factor times the one before.
+func geometricBuckets(first, factor float64, count int) metric.HistogramOption {
 	bounds := make([]float64, count)
 	for i := range bounds {
 		bounds[i] = math.Round(first*math.Pow(factor, float64(i))*100) / 100
@@ -71,24 +71,26 @@ func (in *instruments) AddRun(ctx context.Context, r *run.Record) {
 		t := &r.Turns[i]
 		model := modelAttributes(t.Provider, t.Requested, in.servedAs.of(&t.Charge))
 		in.addTurn(ctx, t, model)
-		hasOneModel = hasOneModel && (i == 0 || slices.Equal(model, runModel))
+		if i > 0 && !slices.Equal(model, runModel) {
+			hasOneModel = false
+		}
 		runModel = model
 	}
 	// The time of a run in which several models answered is not that of any one of them.
 	if !hasOneModel {
 		runModel = nil
 	}
-	in.runDuration.Record(ctx, r.Elapsed.Seconds(), with(runModel, append(errorAttributes(r.Stop), agentName)...))
+	in.runDuration.Record(ctx, r.Elapsed.Seconds(), withAttributes(runModel, append(errorAttributes(r.Stop), agentName)...))
 }
 
 func (in *instruments) addTurn(ctx context.Context, t *run.Turn, model []attribute.KeyValue) {
 	response := slices.Concat(model, []attribute.KeyValue{chatOperation})
-	in.requestDuration.Record(ctx, t.Duration.Seconds(), with(response, errorAttributes(t.Stop)...))
+	in.requestDuration.Record(ctx, t.Duration.Seconds(), withAttributes(response, errorAttributes(t.Stop)...))
 	if t.Streamed {
-		in.ttft.Record(ctx, t.TTFT.Seconds(), with(response))
+		in.ttft.Record(ctx, t.TTFT.Seconds(), withAttributes(response))
 	}
 	if t.Rate.Basis == speed.Measured {
-		in.tps.Record(ctx, t.Rate.PerSecond(), with(response))
+		in.tps.Record(ctx, t.Rate.PerSecond(), withAttributes(response))
 	}
 	in.addUsage(ctx, t.Usage, response)
 	for _, call := range t.Calls {
@@ -96,7 +98,7 @@ func (in *instruments) addTurn(ctx context.Context, t *run.Turn, model []attribu
 		if call.AsksUser() {
 			call.Took = 0
 		}
-		in.toolDuration.Record(ctx, call.Took.Seconds(), with(toolAttributes(call)))
+		in.toolDuration.Record(ctx, call.Took.Seconds(), withAttributes(toolAttributes(call)))
 	}
 }
 
@@ -107,17 +109,17 @@ func (in *instruments) AddCharge(ctx context.Context, c usage.Charge) {
 }
 
 func (in *instruments) addUsage(ctx context.Context, u usage.Usage, attrs []attribute.KeyValue) {
-	in.cost.Add(ctx, u.Cost, with(attrs))
+	in.cost.Add(ctx, u.Cost, withAttributes(attrs))
 	if !u.Counted() {
 		return
 	}
 	// By the conventions, and unlike in Pi, input includes cached tokens.
-	in.tokens.Record(ctx, u.Prompt(), with(attrs, attribute.String("gen_ai.token.type", "input")))
-	in.tokens.Record(ctx, u.Output, with(attrs, attribute.String("gen_ai.token.type", "output")))
-	in.cacheTokens.Add(ctx, u.CacheRead, with(attrs, attribute.String("pi_metrics.cache.type", "read")))
-	in.cacheTokens.Add(ctx, u.CacheWrite, with(attrs, attribute.String("pi_metrics.cache.type", "write")))
-	// Providers that do not count reasoning say 0, which would pass for none.
+	in.tokens.Record(ctx, u.Prompt(), withAttributes(attrs, attribute.String("gen_ai.token.type", "input")))
+	in.tokens.Record(ctx, u.Output, withAttributes(attrs, attribute.String("gen_ai.token.type", "output")))
+	in.cacheTokens.Add(ctx, u.CacheRead, withAttributes(attrs, attribute.String("pi_metrics.cache.type", "read")))
+	in.cacheTokens.Add(ctx, u.CacheWrite, withAttributes(attrs, attribute.String("pi_metrics.cache.type", "write")))
+	// Providers that do not count reasoning report 0, which would wrongly say that there was none.
 	if u.Reasoning > 0 {
-		in.reasoningTokens.Add(ctx, u.Reasoning, with(attrs))
+		in.reasoningTokens.Add(ctx, u.Reasoning, withAttributes(attrs))
 	}
 }

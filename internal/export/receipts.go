@@ -12,9 +12,10 @@ import (
 	"pi-metrics/internal/usage"
 )
 
-// Receipts tell a parent what its subagents export themselves. They are files in the
-// user's cache, since a subagent is often a Pi that keeps no session and so has no
-// place in the history. If one cannot be written or read, that usage counts twice.
+// Receipts tell a parent session which usage its subagents export themselves, so that
+// it does not export that usage again. They are files in the user's cache, since a
+// subagent is often a Pi that keeps no session and so has no place in the history.
+// If a receipt cannot be written or read, its usage counts twice.
 //
 // A session's file has a line of JSON for the session, and then one for each charge.
 type Receipts struct {
@@ -33,9 +34,12 @@ func NewReceipts(session family.Candidate) *Receipts {
 	return r
 }
 
-// Leave notes a charge that this session is going to export.
+// Leave writes a receipt for a charge that this session is going to export.
 func (r *Receipts) Leave(c usage.Charge) {
-	if r.dir == "" || !c.Counted() || os.MkdirAll(r.dir, 0o700) != nil {
+	if r.dir == "" || !c.Counted() {
+		return
+	}
+	if err := os.MkdirAll(r.dir, 0o700); err != nil {
 		return
 	}
 	if r.ownFile == "" {
@@ -48,44 +52,51 @@ func (r *Receipts) Leave(c usage.Charge) {
 	}
 	defer file.Close()
 	out := json.NewEncoder(file)
-	if info, err := file.Stat(); err == nil && info.Size() == 0 {
+	info, err := file.Stat()
+	isNewFile := err == nil && info.Size() == 0
+	if isNewFile {
 		_ = out.Encode(r.session)
 	}
 	_ = out.Encode(usage.Charge{
-		Source: c.Source, Model: usage.WithoutPath(c.Model), Requested: usage.WithoutPath(c.Requested), At: c.At, Took: c.Took, Usage: c.Usage,
+		Source:    c.Source,
+		Model:     usage.WithoutPath(c.Model),
+		Requested: usage.WithoutPath(c.Requested),
+		At:        c.At,
+		Took:      c.Took,
+		Usage:     c.Usage,
 	})
 }
 
 func (r *Receipts) removeOld() {
 	// A parent may come back to a background subagent the next day.
-	const kept = 48 * time.Hour
+	const maxAge = 48 * time.Hour
 	r.eachFile(func(path string, modified time.Time) {
-		if time.Since(modified) > kept {
+		if time.Since(modified) > maxAge {
 			_ = os.Remove(path)
 		}
 	})
 }
 
-// WithoutReceipt returns what there is to export of new reports: the parts for
-// which no other session has left a receipt.
+// WithoutReceipt takes the usage that tools and extensions have newly reported. It returns
+// the parts for which no other session has left a receipt, which this session must export.
 func (r *Receipts) WithoutReceipt(reports []usage.Charge) []usage.Charge {
 	if len(reports) == 0 {
 		return nil
 	}
-	// Earlier reports are matched again, so that they use up the receipts that they repeat.
-	const remembered = 200
-	earlier := r.reports[max(0, len(r.reports)-remembered):]
+	// Earlier reports are matched again, so that a receipt that covered one of them cannot cover a new one too.
+	const maxEarlierReports = 200
+	earlier := r.reports[max(0, len(r.reports)-maxEarlierReports):]
 	r.reports = slices.Concat(earlier, reports)
-	match := func() []usage.Charge {
+	unmatched := func() []usage.Charge {
 		result := family.Match(family.Parent{Files: r.session.Files, Reports: r.reports}, r.otherSessions())
 		return slices.Concat(result.Remainders[len(earlier):]...)
 	}
-	if len(match()) == 0 {
+	if len(unmatched()) == 0 {
 		return nil
 	}
-	// A subagent's last receipt may be on its way.
+	// A subagent's last receipt may not have been written yet.
 	time.Sleep(50 * time.Millisecond)
-	return match()
+	return unmatched()
 }
 
 func (r *Receipts) otherSessions() []family.Candidate {
@@ -110,16 +121,17 @@ func (r *Receipts) read(path string, modified time.Time) (other family.Candidate
 	}
 	defer file.Close()
 	in := json.NewDecoder(file)
-	if in.Decode(&other) != nil {
+	if err := in.Decode(&other); err != nil {
 		return other, false
 	}
 	// A background subagent may have ended before its parent was resumed.
-	if modified.Before(r.opened) && !other.PointsTo(r.session.Files) {
+	endedEarlier := modified.Before(r.opened)
+	if endedEarlier && !other.PointsTo(r.session.Files) {
 		return other, false
 	}
 	for {
 		var c usage.Charge
-		if in.Decode(&c) != nil {
+		if err := in.Decode(&c); err != nil {
 			return other, true
 		}
 		other.Charges = append(other.Charges, c)
@@ -129,7 +141,8 @@ func (r *Receipts) read(path string, modified time.Time) (other family.Candidate
 func (r *Receipts) eachFile(visit func(path string, modified time.Time)) {
 	entries, _ := os.ReadDir(r.dir)
 	for _, e := range entries {
-		if info, err := e.Info(); err == nil && info.Mode().IsRegular() {
+		info, err := e.Info()
+		if err == nil && info.Mode().IsRegular() {
 			visit(filepath.Join(r.dir, e.Name()), info.ModTime())
 		}
 	}
