@@ -43,7 +43,8 @@ export function withoutText(entry: object): object | undefined {
   const head = stringsOf(entry, ["type", "timestamp", "kind", "provider", "model"]);
   const usage = usageOf(fieldsOf(entry));
   if (usage) return { ...head, usage };
-  const commandResults = subagentResultsOf(fieldsOf(fieldsOf(fieldsOf(entry).details).result).details);
+  const details = fieldsOf(fieldsOf(entry).details);
+  const commandResults = subagentResultsOf(fieldsOf(details.result).details);
   if (commandResults.length > 0) return { ...head, details: { result: { details: { results: commandResults } } } };
   const message = messageOf(fieldsOf(fieldsOf(entry).message));
   return message && { ...head, message };
