@@ -2,6 +2,7 @@ package family_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -44,6 +45,11 @@ func fromExtension(model string, report usage.Charge) usage.Charge {
 	return report
 }
 
+func askedOf(model string, response usage.Charge) usage.Charge {
+	response.Requested = model
+	return response
+}
+
 func inFile(file string, output int) usage.Subagent {
 	return usage.Subagent{File: file, Usage: used(output)}
 }
@@ -82,7 +88,7 @@ func match(list reports, others candidates) string {
 	for _, remainder := range result.Remainders {
 		for _, c := range remainder {
 			text += fmt.Sprint(" $", c.Cost)
-			if c.Turns > 0 {
+			if c.Turns != 0 || c.Failure != "" {
 				text += fmt.Sprint("/", c.Turns, c.Failure)
 			}
 		}
@@ -103,6 +109,8 @@ func TestWhoIsASubagent(t *testing.T) {
 		"named by one extension":          {candidates{named("general-purpose#ce895a9d", session(fork, 50))}, "R"},
 		"named by the other":              {candidates{named("subagent-scout-1faf", session(fork, 50))}, "R"},
 		"a fork that the user named":      {candidates{named("subagent-ideas", session(fork, 50)), named("bug #12", session(fork, 51))}, "--"},
+		"a user's name with a tag":        {candidates{named("fix #checkout", session(fork, 50)), named("#20270131", session(fork, 51))}, "--"},
+		"a user's name that quotes one":   {candidates{named("why Plan#ce895a9d hung", session(fork, 50)), named("fix subagent-scout-1faf", session(fork, 51))}, "--"},
 		"a stranger with such a name":     {candidates{named("subagent-scout-1faf", session(stranger, 50))}, "-"},
 		"started while Pi was idle":       {candidates{session(inFolder, 110)}, "B"},
 		"after an idle one":               {candidates{session(inFolder, 700, response(701, 1)), session(inFolder, 705)}, "BB"},
@@ -121,6 +129,11 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 	for i := range 14 {
 		many = append(many, session(inFolder, 11, response(30+i, 1000<<i), response(50+i, 1+i)))
 	}
+	oneOfABatch := session(inFolder, 11, response(12, 1), response(16, 1))
+	batch := slices.Repeat(candidates{oneOfABatch}, 14)
+	silent := slices.Repeat(candidates{session(inFolder, 14)}, 14)
+	interleaved := candidates{session(inFolder, 11, response(12, 3), response(40, 4)), session(inFolder, 12, response(20, 50)), session(inFolder, 13, response(30, 9))}
+	compacted := session(inFolder, 11, response(12, 3), compaction(15, 5), response(16, 4))
 	for name, c := range map[string]struct {
 		reports    reports
 		candidates candidates
@@ -128,51 +141,105 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 	}{
 		"no session":                {reports{sum(20, 7)}, nil, "$7"},
 		"a price with no tokens":    {reports{{Source: usage.Tool, Usage: usage.Usage{Cost: 2}}}, nil, "$2"},
+		"no price and no tokens":    {reports{sum(20, 0)}, nil, ""},
 		"a rounded price":           {reports{{Source: usage.Tool, Usage: usage.Usage{Output: 7, Cost: 7.001}, Subagents: []usage.Subagent{inFile("", 7)}}}, nil, "$7"},
 		"a tool's own work as well": {reports{{Source: usage.Tool, Usage: used(10), Subagents: []usage.Subagent{inFile("", 7)}}}, nil, "$7 $3"},
 
 		"named by its file":            {reports{listing(900, inFile("stranger.jsonl", 7))}, candidates{session(stranger, 50, response(51, 7))}, "R"},
 		"its file was cut short":       {reports{listing(20, usage.Subagent{File: "below", Usage: used(7), Turns: 3, Failure: usage.Network})}, candidates{session(inFolder, 11, response(12, 4))}, "R $3/2network"},
+		"its file has only a header":   {reports{listing(20, inFile("stranger", 7))}, candidates{session(stranger, 11)}, "R $7"},
+		"a compaction is no turn":      {reports{listing(20, usage.Subagent{File: "below", Usage: used(15), Turns: 3, Failure: usage.Network})}, candidates{compacted}, "R $3/1network"},
 		"its file has every turn":      {reports{listing(20, usage.Subagent{File: "below", Usage: used(7), Turns: 1, Failure: usage.Network})}, candidates{session(inFolder, 11, response(12, 4))}, "R $3"},
 		"its later work is not in it":  {reports{listing(20, inFile("below", 7))}, candidates{session(inFolder, 11, response(12, 4), response(30, 3))}, "R $3"},
 		"named, and then in a new sum": {reports{listing(20, inFile("stranger", 7)), sum(40, 7)}, candidates{session(stranger, 11, response(12, 7))}, "R $7"},
+		"its compaction in a new sum":  {reports{listing(20, inFile("below", 12)), sum(40, 5)}, candidates{compacted}, "R $5"},
+		"no file is no name":           {reports{listing(900, inFile("", 7))}, candidates{session(family.File{}, 50, response(51, 4))}, "- $7"},
 		"the same file asked again":    {reports{listing(20, inFile("gone", 7)), listing(40, inFile("gone", 7))}, nil, "$7"},
 		"two alike with no files":      {reports{listing(20, inFile("", 7)), listing(40, inFile("", 7))}, nil, "$7 $7"},
+		"two alike in two files":       {reports{listing(20, inFile("gone", 7), inFile("lost", 7))}, nil, "$7 $7"},
 		"a command's result twice":     {reports{fromExtension("", listing(20, inFile("", 7))), fromExtension("", listing(21, inFile("", 7)))}, nil, "$7"},
+		"two results of a command":     {reports{fromExtension("", listing(20, inFile("", 7), inFile("", 9)))}, nil, "$7 $9"},
 
 		"failed with no session":        {reports{listing(20, failure, failure)}, nil, "$0/1request $0/1request"},
+		"two failures of a command":     {reports{fromExtension("", listing(20, failure, failure))}, nil, "$0/1request $0/1request"},
+		"failed before any response":    {reports{listing(20, failure)}, candidates{session(inFolder, 11)}, "R $0/1request"},
 		"one of two failures has one":   {reports{listing(20, failure, failure)}, candidates{session(inFolder, 11, response(12, 0))}, "R $0/1request"},
 		"a failure beside a success":    {reports{listing(20, failure)}, candidates{session(inFolder, 11, response(12, 5))}, "R $0/1request"},
 		"a failure beside a stranger's": {reports{listing(20, failure)}, candidates{session(stranger, 11, response(12, 0))}, "- $0/1request"},
 		"a failure of an earlier call":  {reports{listing(90, failure)}, candidates{session(inFolder, 11, response(12, 0))}, "R $0/1request"},
 
 		"one of many that ran at once": {reports{listing(900, inFile("", 1001))}, many, strings.Repeat("R", 14)},
+		"one that has gone on since":   {reports{sum(900, 7)}, candidates{session(inFolder, 11, response(12, 3), response(30, 4), response(60, 40)), session(inFolder, 12, response(20, 50))}, "RR"},
 		"a stretch of time":            {reports{sum(900, 8)}, candidates{session(inFolder, 11, response(12, 20), response(30, 3), response(60, 40)), session(inFolder, 12, response(35, 5), response(70, 90))}, "RR"},
-		"some whole subagents":         {reports{sum(900, 16)}, candidates{session(inFolder, 11, response(12, 3), response(40, 4)), session(inFolder, 12, response(20, 50)), session(inFolder, 13, response(30, 9))}, "RRR"},
+		"some whole subagents":         {reports{sum(900, 16)}, interleaved, "RRR"},
+		"some, beside many silent":     {reports{sum(900, 16)}, slices.Concat(interleaved, silent), strings.Repeat("R", 17)},
+		"twice what a subagent used":   {reports{sum(900, 14)}, candidates{session(inFolder, 11, response(12, 7))}, "R $14"},
 		"a stranger in between":        {reports{sum(90, 8)}, candidates{session(inFolder, 11, response(30, 3), response(60, 40)), session(inFolder, 12, response(35, 5), response(70, 90)), session(stranger, 13, response(32, 100))}, "RR-"},
-		"with its compaction":          {reports{sum(900, 12)}, candidates{session(inFolder, 11, response(12, 3), compaction(15, 5), response(16, 4))}, "R"},
-		"without its compaction":       {reports{sum(900, 7)}, candidates{session(inFolder, 11, response(12, 3), compaction(15, 5), response(16, 4))}, "R"},
+		"with its compaction":          {reports{sum(900, 12)}, candidates{compacted}, "R"},
+		"without its compaction":       {reports{sum(900, 7)}, candidates{compacted}, "R"},
+		"a fork, less its compaction":  {reports{sum(900, 7)}, candidates{session(fork, 50, response(51, 3), compaction(55, 5), response(56, 4))}, "R"},
 		"a whole subagent twice":       {reports{sum(900, 7), sum(990, 7)}, candidates{session(inFolder, 11, response(12, 7))}, "R"},
+		"a compacted subagent twice":   {reports{sum(900, 7), sum(990, 7)}, candidates{compacted}, "R"},
+		"a whole fork twice":           {reports{sum(900, 7), sum(990, 7)}, candidates{session(fork, 11, response(12, 7))}, "R"},
 		"work after the report":        {reports{sum(20, 7)}, candidates{session(inFolder, 5, response(30, 7))}, "R $7"},
 		"a fork that is reported":      {reports{sum(900, 7)}, candidates{session(fork, 50, response(51, 7))}, "R"},
 
-		"a stranger just before":      {reports{sum(170, 7)}, candidates{session(stranger, 50, response(51, 7))}, "R"},
-		"a stranger long before":      {reports{sum(180, 7)}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
-		"a stranger's old response":   {reports{sum(900, 7)}, candidates{session(stranger, 50, response(51, 7), response(890, 1))}, "- $7"},
-		"a stranger in a long call":   {reports{{Source: usage.Tool, At: at(900), Took: 890 * time.Second, Usage: used(7)}}, candidates{session(stranger, 50, response(51, 7))}, "R"},
-		"a stranger counts only once": {reports{sum(60, 7), sum(61, 7)}, candidates{session(stranger, 45, response(46, 7))}, "R $7"},
-		"a stranger of that model":    {reports{fromExtension("m", sum(60, 7))}, candidates{session(stranger, 50, response(51, 7))}, "R"},
-		"a stranger of another model": {reports{fromExtension("n", sum(60, 7))}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
+		"a stranger just before":        {reports{sum(170, 7)}, candidates{session(stranger, 50, response(51, 7))}, "R"},
+		"a stranger long before":        {reports{sum(180, 7)}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
+		"a stranger's old response":     {reports{sum(900, 7)}, candidates{session(stranger, 50, response(51, 7), response(890, 1))}, "- $7"},
+		"a stranger in a long call":     {reports{{Source: usage.Tool, At: at(900), Took: 890 * time.Second, Usage: used(7)}}, candidates{session(stranger, 50, response(51, 7))}, "R"},
+		"a stranger counts only once":   {reports{sum(60, 7), sum(61, 7)}, candidates{session(stranger, 45, response(46, 7))}, "R $7"},
+		"a stranger of that model":      {reports{fromExtension("m", sum(60, 7))}, candidates{session(stranger, 50, response(51, 7))}, "R"},
+		"a stranger of another model":   {reports{fromExtension("n", sum(60, 7))}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
+		"a stranger asked of that one":  {reports{fromExtension("n", sum(60, 7))}, candidates{session(stranger, 50, askedOf("n", response(51, 7)))}, "R"},
+		"a stranger, and no model":      {reports{fromExtension("", sum(60, 7))}, candidates{session(stranger, 50, askedOf("m", response(51, 7)))}, "R"},
+		"a tool's name for the model":   {reports{listing(60, usage.Subagent{Model: "p/alias", Usage: used(7)})}, candidates{session(stranger, 50, response(51, 7))}, "R"},
+		"as many tokens of other kinds": {reports{{Source: usage.Tool, At: at(60), Usage: usage.Usage{Input: 3, Output: 4, Cost: 7}}}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
+		"the later of two strangers":    {reports{sum(60, 7)}, candidates{session(stranger, 30, response(31, 7)), session(stranger, 50, response(51, 7))}, "-R"},
+		"an idle stranger hides none":   {reports{sum(900, 7)}, candidates{session(stranger, 45, response(890, 7)), session(stranger, 50, response(51, 7))}, "R-"},
+		"a failed stranger in between":  {reports{sum(60, 7)}, candidates{session(stranger, 29, response(30, 3)), session(stranger, 31, response(32, 0)), session(stranger, 34, response(35, 4))}, "R-R"},
+		"a stranger that ended last":    {reports{sum(900, 16)}, candidates{session(stranger, 50, response(51, 3), response(890, 4)), session(inFolder, 60, response(61, 9)), session(inFolder, 69, response(70, 50))}, "RRR"},
 
-		"one of two left no session": {reports{sum(20, 12)}, candidates{session(fork, 11, response(12, 7))}, "R $5"},
-		"it outlasts the call":       {reports{sum(20, 12)}, candidates{session(fork, 11, response(12, 7), response(30, 1))}, "R $12"},
-		"it is larger than the sum":  {reports{sum(20, 5)}, candidates{session(fork, 11, response(12, 7))}, "R $5"},
-		"it is from an earlier call": {reports{sum(90, 12)}, candidates{session(fork, 11, response(12, 7))}, "R $12"},
-		"a stranger inside a call":   {reports{sum(20, 12)}, candidates{session(stranger, 11, response(12, 7))}, "- $12"},
-		"it is taken out only once":  {reports{sum(20, 12), sum(20, 13)}, candidates{session(fork, 11, response(12, 7))}, "R $5 $13"},
+		"one of two left no session":  {reports{sum(20, 12)}, candidates{session(fork, 11, response(12, 7))}, "R $5"},
+		"its compaction is not in it": {reports{sum(20, 13)}, candidates{compacted}, "R $6"},
+		"a batch beside an older one": {reports{sum(20, 28)}, append(candidates{session(inFolder, 5, response(14, 100))}, batch...), strings.Repeat("R", 15)},
+		"it outlasts the call":        {reports{sum(20, 12)}, candidates{session(fork, 11, response(12, 7), response(30, 1))}, "R $12"},
+		"it is larger than the sum":   {reports{sum(20, 5)}, candidates{session(fork, 11, response(12, 7))}, "R $5"},
+		"it is from an earlier call":  {reports{sum(90, 12)}, candidates{session(fork, 11, response(12, 7))}, "R $12"},
+		"a stranger inside a call":    {reports{sum(20, 12)}, candidates{session(stranger, 11, response(12, 7))}, "- $12"},
+		"it is taken out only once":   {reports{sum(20, 12), sum(20, 13)}, candidates{session(fork, 11, response(12, 7))}, "R $5 $13"},
 	} {
 		if got := match(c.reports, c.candidates); got != c.want {
 			t.Errorf("%s: %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+// The parts of a cost and the list of subagents describe the whole report, and are not true of less.
+func TestOnlyAWholeReportKeepsItsDetails(t *testing.T) {
+	withOwnWork := listing(20, inFile("", 7))
+	withOwnWork.Add(used(5))
+	for name, c := range map[string]struct {
+		report     usage.Charge
+		candidates candidates
+		want       usage.CostParts
+	}{
+		"whole":           {sum(20, 12), nil, usage.CostParts{Output: 12}},
+		"less a subagent": {withOwnWork, nil, usage.CostParts{}},
+		"less a session":  {sum(20, 12), candidates{session(inFolder, 11, response(12, 7))}, usage.CostParts{}},
+	} {
+		c.report.Parts.Output = 12
+		left := family.Match(family.Parent{Files: []family.File{{Key: "parent"}}, Reports: reports{c.report}}, c.candidates).Remainders[0]
+		if rest := left[len(left)-1]; rest.Parts != c.want || rest.Subagents != nil {
+			t.Errorf("%s: parts %+v and subagents %v, want %+v and none", name, rest.Parts, rest.Subagents, c.want)
+		}
+	}
+}
+
+func TestWhoPointsToAParent(t *testing.T) {
+	for file, want := range map[family.File]bool{fork: true, inFolder: true, stranger: false} {
+		if got := new(session(file, 0)).PointsTo([]family.File{{Key: "parent"}}); got != want {
+			t.Errorf("%+v: %v, want %v", file, got, want)
 		}
 	}
 }
@@ -196,6 +263,8 @@ func TestFiles(t *testing.T) {
 		`C:\s\` + byPi + `\job\run-0\s.jsonl`:     {Key: "job/run-0/s", Folder: byPi},
 		"/s/p/mine/child.jsonl":                   {Key: "p/mine/child", Folder: "s/p/mine"},
 		"/s/2027-13-31T09-30-00-123Z_a/b/c.jsonl": {Key: "2027-13-31T09-30-00-123Z_a/b/c"},
+		"/s/2027-01-31T09-30-00-123/b/c.jsonl":    {Key: "2027-01-31T09-30-00-123/b/c"},
+		"/s/p/XYZ_notes.jsonl":                    {Key: "s/p/XYZ_notes"},
 	} {
 		want.Parent = byPi
 		if got := family.FileOf(path, "/elsewhere/"+byPi+".jsonl", exists); got != want {
