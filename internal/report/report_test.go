@@ -96,6 +96,18 @@ func summarize(t *testing.T, by, sort string, top int) *summary.Summary {
 	return s
 }
 
+// summarizeOne sums a history of one tally in one project.
+func summarizeOne(t *testing.T, by *summary.Dimension, project string, used tally.Tally) *summary.Summary {
+	t.Helper()
+	h := new(memory.History)
+	h.Add(&sessions.Info{Project: project}, used)
+	s, err := summary.Of(h, summary.Query{By: []*summary.Dimension{by}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
 func golden(t *testing.T, name, got string) {
 	t.Helper()
 	path := filepath.Join("testdata", name)
@@ -129,6 +141,35 @@ func TestTables(t *testing.T) {
 	golden(t, "tables.txt", strings.Join(all, "\n----\n"))
 }
 
+func TestOnlyARowOfTheSummaryCanBeOpened(t *testing.T) {
+	for _, listed := range report.NewScreen(120, nil).Summary(summarize(t, "model", "", 0)).Rows {
+		name, _, _ := strings.Cut(listed.Text, " ")
+		if isOneModel := strings.Contains(name, "/"); isOneModel != (listed.Row != nil) {
+			t.Errorf("%q has a row: %v", listed.Text, listed.Row != nil)
+		}
+	}
+}
+
+func TestOnlyAPathInTheHomeIsShortened(t *testing.T) {
+	t.Setenv("HOME", "/home/ann")
+	t.Setenv("USERPROFILE", "/home/ann")
+	for project, want := range map[string]string{"/home/ann": "~", "/home/ann/shop": "~/shop", "/home/anna/shop": "/home/anna/shop"} {
+		s := summarizeOne(t, summary.Project, project, tally.Tally{Sums: tally.Sums{Responses: 1}})
+		if got := report.NewScreen(80, nil).Summary(s).Rows[0].Text; !strings.HasPrefix(got, want+" ") {
+			t.Errorf("%s: %q, want %s", project, got, want)
+		}
+	}
+}
+
+func TestCacheMissesOfOneCauseHaveOneCost(t *testing.T) {
+	used := tally.Tally{Sums: tally.Sums{Responses: 9, Usage: usage.Usage{Output: 1, Cost: 8}}}
+	used.Misses[0] = tally.Misses{Count: 3, Cost: 2}
+	const want = "3 cache misses: $2.0000 (25%) after a"
+	if text := report.NewScreen(80, nil).Summary(summarizeOne(t, summary.Model, "", used)).String(); !strings.Contains(text, want) {
+		t.Errorf("want %q in\n%s", want, text)
+	}
+}
+
 func TestJSONAndCSV(t *testing.T) {
 	var all strings.Builder
 	h, s := history()
@@ -143,6 +184,16 @@ func TestJSONAndCSV(t *testing.T) {
 		}
 	}
 	golden(t, "data.txt", all.String())
+}
+
+func TestNoNameInCSVIsAFormula(t *testing.T) {
+	for _, name := range []string{"=1", "+1", "-1", "@a", " =1"} {
+		var text strings.Builder
+		err := report.SummaryCSV(&text, summarizeOne(t, summary.Project, name, tally.Tally{}))
+		if err != nil || !strings.Contains(text.String(), "\n'"+name+",") {
+			t.Errorf("%q: %v: %s", name, err, &text)
+		}
+	}
 }
 
 // Scripts go by these places.

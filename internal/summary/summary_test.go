@@ -122,6 +122,11 @@ func TestSortAndTop(t *testing.T) {
 	}
 }
 
+func TestRowsOfOneCostGoByTheirOutput(t *testing.T) {
+	h := historyOf(spent(at(1, 0), "local/a", 0), spent(at(1, 1), "local/b", 0), spent(at(1, 2), "local/b", 0))
+	expect(t, "rows", costs(of(t, h, summary.Query{By: by{summary.Model}})), "local/b=0 local/a=0")
+}
+
 func TestEachModelCountsARunAndTheTotalCountsItOnce(t *testing.T) {
 	began := inRun(at(1, 0))
 	s := of(t, historyOf(
