@@ -168,6 +168,15 @@ func TestASubagentIsInTheRunThatStartedIt(t *testing.T) {
 	}
 }
 
+func TestAStrangersLateLineExplainsAReport(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.write(parentFile, calling(result(30, used(7))))
+	f.write("a.jsonl", header("a", 4), response(5, 3))
+	f.expect("a:1/3/0 parent:1/107/0")
+	f.write("a.jsonl", header("a", 4), response(5, 3), response(9, 4))
+	f.expect("parent:3/107/0")
+}
+
 func TestASubagentCountsUnderItsOwnModel(t *testing.T) {
 	f := newFixture(t, t.TempDir())
 	f.write(parentFile, calling(result(30, used(20), results(child("", 7), `{"model":"m","usage":{"output":3,"cost":3}}`))))

@@ -149,6 +149,12 @@ func TestEachSightGivesWhatItKnowsBest(t *testing.T) {
 	}
 }
 
+func TestAForkStaysAForkWhenACopyNamesNoSource(t *testing.T) {
+	if !merge.Session(sessions.Info{HasSource: true}, sessions.Info{}, true).HasSource {
+		t.Error("the session has lost its source")
+	}
+}
+
 func TestWhatIsKnownOfASession(t *testing.T) {
 	stored := sessions.Info{Dir: "/old", Project: "old", Name: "old", NamedAt: at(5), Began: at(3)}
 	for name, c := range map[string]struct {
