@@ -68,7 +68,7 @@ func unwatched(samples []tally.Sample) []tally.Sample {
 }
 
 func tallyOf(model string, at time.Time, samples []tally.Sample) tally.Tally {
-	t := tally.Tally{At: at, Provider: "recorded", Model: model, Role: tally.Own, Samples: samples}
+	t := tally.Tally{At: at, Provider: "recorded", Model: model, Role: tally.ForResponses, Samples: samples}
 	for _, s := range samples {
 		t.Responses++
 		t.Output += s.Output

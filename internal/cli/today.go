@@ -22,7 +22,7 @@ func CostInPeriod(env Env, from, to, ownUntil time.Time) (cost run.DayCost, err 
 	err = store.Query(sources, func(v *history.View) error {
 		cost = run.DayCost{}
 		return v.Tallies(tally.Scope{From: from, To: to}, func(s *sessions.Info, t *tally.Tally) {
-			isOwnResponse := a.Pi.isSession(s) && t.Role == tally.Own
+			isOwnResponse := a.Pi.isSession(s) && t.Role == tally.ForResponses
 			if isOwnResponse && !t.At.Before(ownUntil) {
 				return
 			}

@@ -69,10 +69,10 @@ func withAttributes(attrs []attribute.KeyValue, more ...attribute.KeyValue) metr
 // servedNames remembers which model has answered the requests for each model. A refused
 // request does not say which model served it. Without this, all of a model's failures
 // would be in a series of their own.
-type servedNames struct{ usage.SoleValues[string] }
+type servedNames struct{ usage.UniqueNames[string] }
 
 func (s servedNames) learn(c *usage.Charge) {
-	wasServed := c.Model != c.Requested || c.Counted()
+	wasServed := c.Model != c.Requested || c.HasTokens()
 	if wasServed {
 		s.Add(usage.ModelKey(c.Provider, c.Requested), c.Model)
 	}
@@ -84,5 +84,5 @@ func (s servedNames) of(c *usage.Charge) string {
 	if c.Model != c.Requested {
 		return c.Model
 	}
-	return cmp.Or(s.SoleValues[usage.ModelKey(c.Provider, c.Requested)], c.Model)
+	return cmp.Or(s.UniqueNames[usage.ModelKey(c.Provider, c.Requested)], c.Model)
 }

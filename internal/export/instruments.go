@@ -27,7 +27,7 @@ type instruments struct {
 }
 
 func newInstruments(m metric.Meter) (instruments, error) {
-	in := instruments{servedAs: servedNames{usage.SoleValues[string]{}}}
+	in := instruments{servedAs: servedNames{usage.UniqueNames[string]{}}}
 	var errs [9]error
 	in.requestDuration, errs[0] = m.Float64Histogram("gen_ai.client.operation.duration", metric.WithUnit("s"),
 		metric.WithDescription("GenAI operation duration."), geometricBuckets(0.01, 2, 14))
@@ -110,7 +110,7 @@ func (in *instruments) AddCharge(ctx context.Context, c usage.Charge) {
 
 func (in *instruments) addUsage(ctx context.Context, u usage.Usage, attrs []attribute.KeyValue) {
 	in.cost.Add(ctx, u.Cost, withAttributes(attrs))
-	if !u.Counted() {
+	if !u.HasTokens() {
 		return
 	}
 	// By the conventions, and unlike in Pi, input includes cached tokens.

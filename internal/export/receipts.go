@@ -36,7 +36,7 @@ func NewReceipts(session family.Candidate) *Receipts {
 
 // Leave writes a receipt for a charge that this session is going to export.
 func (r *Receipts) Leave(c usage.Charge) {
-	if r.dir == "" || !c.Counted() {
+	if r.dir == "" || !c.HasTokens() {
 		return
 	}
 	if err := os.MkdirAll(r.dir, 0o700); err != nil {

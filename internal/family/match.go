@@ -98,7 +98,7 @@ func findStretch(byMember [][]item, want usage.Usage) []item {
 	for to := range all {
 		sum.Add(all[to].charge().Usage)
 		for sum.Tokens() > want.Tokens() {
-			sum = sum.Less(all[from].charge().Usage)
+			sum = sum.Minus(all[from].charge().Usage)
 			from++
 		}
 		if sum.Counts() == want.Counts() {
@@ -121,14 +121,14 @@ func findSeveralSubagents(byMember [][]item, want usage.Usage) []item {
 
 	var choose func(from int, left usage.Usage) ([]item, bool)
 	choose = func(from int, left usage.Usage) ([]item, bool) {
-		if !left.Counted() {
+		if !left.HasTokens() {
 			return nil, true
 		}
 		for i := from; i < len(sums); i++ {
 			if !fitsIn(sums[i], left) {
 				continue
 			}
-			if others, ok := choose(i+1, left.Less(sums[i])); ok {
+			if others, ok := choose(i+1, left.Minus(sums[i])); ok {
 				return append(others, byMember[i]...), true
 			}
 		}

@@ -35,7 +35,7 @@ func (m *member) unmatched(at time.Time, include chargeFilter) []item {
 	var items []item
 	for i := range m.Charges {
 		c := &m.Charges[i]
-		if !m.matched[i] && !c.At.After(at) && c.Counted() && include(c) {
+		if !m.matched[i] && !c.At.After(at) && c.HasTokens() && include(c) {
 			items = append(items, item{m, i})
 		}
 	}
@@ -86,4 +86,4 @@ func sumOf(items []item) (sum usage.Usage) {
 }
 
 // fitsIn reports whether no count of part is larger than that of whole.
-func fitsIn(part, whole usage.Usage) bool { return !part.Less(whole).Counted() }
+func fitsIn(part, whole usage.Usage) bool { return !part.Minus(whole).HasTokens() }

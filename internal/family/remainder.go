@@ -25,7 +25,7 @@ func (m *matcher) remainderOf(report *usage.Charge) []usage.Charge {
 	rest := *report
 	rest.Subagents = nil
 	for _, subagent := range report.Subagents {
-		rest.Usage = rest.Less(subagent.Usage)
+		rest.Usage = rest.Minus(subagent.Usage)
 		rest.Parts = usage.CostParts{}
 		part := chargeOf(report, subagent)
 		if m.reduceSubagent(&part, KeyOf(subagent.File)) {
@@ -34,8 +34,8 @@ func (m *matcher) remainderOf(report *usage.Charge) []usage.Charge {
 	}
 
 	// What subtracting the subagents leaves of a cost, with no tokens, is rounding.
-	isPriceOnly := !rest.Counted() && rest.Cost > 0 && report.Subagents == nil
-	if isPriceOnly || rest.Counted() && m.reduceSum(&rest) {
+	isPriceOnly := !rest.HasTokens() && rest.Cost > 0 && report.Subagents == nil
+	if isPriceOnly || rest.HasTokens() && m.reduceSum(&rest) {
 		remainder = append(remainder, rest)
 	}
 	return remainder
@@ -55,7 +55,7 @@ func chargeOf(report *usage.Charge, subagent usage.Subagent) usage.Charge {
 func (m *matcher) reduceSubagent(part *usage.Charge, file string) (isLeft bool) {
 	// Asking after a finished subagent gives its report again, and an extension may
 	// save a command's result twice. Without a file, two results of a tool may just be alike.
-	canRepeat := file != "" || part.Source == usage.Extension && part.Counted()
+	canRepeat := file != "" || part.Source == usage.Extension && part.HasTokens()
 	key := reportKey{file, part.Counts()}
 	if canRepeat && m.reported[key] {
 		return false
@@ -66,8 +66,8 @@ func (m *matcher) reduceSubagent(part *usage.Charge, file string) (isLeft bool) 
 	switch {
 	case named >= 0:
 		subtractSession(part, m.members[named])
-		return part.Counted()
-	case part.Counted():
+		return part.HasTokens()
+	case part.HasTokens():
 		return !m.matchExactly(part)
 	}
 	return !m.matchFailedSession(part)
@@ -79,7 +79,7 @@ func subtractSession(part *usage.Charge, subagent *member) {
 	markMatched(subagent.unmatched(part.At, allCharges))
 	held, _ := subagent.totalUntil(part.At, allCharges)
 	_, responses := subagent.totalUntil(part.At, responsesOnly)
-	part.Usage = part.Less(held)
+	part.Usage = part.Minus(held)
 	part.Turns = max(0, part.Turns-responses)
 	if part.Turns == 0 {
 		part.Failure = ""
@@ -91,7 +91,7 @@ func subtractSession(part *usage.Charge, subagent *member) {
 func (m *matcher) matchFailedSession(part *usage.Charge) bool {
 	for _, c := range m.members {
 		used, responses := c.totalUntil(part.At, responsesOnly)
-		if c.isSubagent && c.beganIn(part) && responses > 0 && !used.Counted() && !c.matched[0] {
+		if c.isSubagent && c.beganIn(part) && responses > 0 && !used.HasTokens() && !c.matched[0] {
 			markMatched([]item{{c, 0}})
 			return true
 		}
@@ -115,8 +115,8 @@ func (m *matcher) reduceSum(sum *usage.Charge) (isLeft bool) {
 	}
 	if len(inside) > 0 && fitsIn(sumOf(inside), sum.Usage) {
 		markMatched(inside)
-		sum.Usage = sum.Less(sumOf(inside))
+		sum.Usage = sum.Minus(sumOf(inside))
 		sum.Parts = usage.CostParts{}
 	}
-	return sum.Counted()
+	return sum.HasTokens()
 }

@@ -15,7 +15,7 @@ const sessionColumns = "number, began, named_at, has_source, last, id, dir, proj
 
 // sessionFields returns the fields that take sessionColumns.
 func sessionFields(s *sessions.Info) []any {
-	return []any{&s.Number, &s.Began, &s.NamedAt, &s.HasSource, &s.Last, &s.ID, &s.Dir, &s.Project, &s.Name}
+	return []any{&s.Number, &s.Began, &s.NamedAt, &s.HasParentSession, &s.Last, &s.ID, &s.Dir, &s.Project, &s.Name}
 }
 
 // sessionsWhere returns the sessions that a clause picks, without their parents.
@@ -51,7 +51,7 @@ func (h *tables) filesOf(s *sessions.Info) ([]family.File, error) {
 // infoOf returns what a header says of the session in the file at path.
 func infoOf(header sessions.Header, path string) sessions.Info {
 	fileName := strings.TrimSuffix(filepath.Base(path), ".jsonl")
-	return sessions.Info{ID: cmp.Or(header.ID, fileName), Dir: header.Dir, Began: header.Began, HasSource: header.Parent != ""}
+	return sessions.Info{ID: cmp.Or(header.ID, fileName), Dir: header.Dir, Began: header.Began, HasParentSession: header.Parent != ""}
 }
 
 // register stores what has been seen of a session and its files, and returns all that is now known of it.
@@ -95,7 +95,7 @@ func (h *tables) register(seen sessions.Info, files []family.File, isLatest bool
 		return s, nil
 	}
 	const query = "UPDATE sessions SET began = ?, named_at = ?, has_source = ?, dir = ?, project = ?, name = ? WHERE number = ?"
-	if err := h.Exec(query, s.Began, s.NamedAt, s.HasSource, s.Dir, s.Project, s.Name, s.Number); err != nil {
+	if err := h.Exec(query, s.Began, s.NamedAt, s.HasParentSession, s.Dir, s.Project, s.Name, s.Number); err != nil {
 		return nil, err
 	}
 	// Any later session may have named a file that is new.
@@ -107,7 +107,7 @@ func (h *tables) register(seen sessions.Info, files []family.File, isLatest bool
 
 func (h *tables) insertSession(s *sessions.Info) error {
 	const query = "INSERT INTO sessions (began, named_at, has_source, id, dir, project, name) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING number"
-	return h.One(query, []any{s.Began, s.NamedAt, s.HasSource, s.ID, s.Dir, s.Project, s.Name}, &s.Number)
+	return h.One(query, []any{s.Began, s.NamedAt, s.HasParentSession, s.ID, s.Dir, s.Project, s.Name}, &s.Number)
 }
 
 // spellingOf returns a session's project. A Windows path is spelled as the history

@@ -114,7 +114,7 @@ func isMaker(a, b Stored) bool {
 
 func (s *Stored) isForkCopy() bool { return isForkCopy(s.Session, s.Entry) }
 
-func isForkCopy(s *sessions.Info, e *sessions.Entry) bool { return s.HasSource && s.BeganAfter(e.At) }
+func isForkCopy(s *sessions.Info, e *sessions.Entry) bool { return s.HasParentSession && s.BeganAfter(e.At) }
 
 func trueFirst(a, b bool) int {
 	switch {

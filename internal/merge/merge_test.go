@@ -19,8 +19,8 @@ func at(second int) time.Time { return time.Unix(1_800_000_000+int64(second), 0)
 var (
 	parent    = &sessions.Info{Number: 1, ID: "parent", Began: at(0)}
 	neighbour = &sessions.Info{Number: 2, ID: "neighbour", Began: at(5)}
-	fork      = &sessions.Info{Number: 3, ID: "fork", Began: at(50), HasSource: true}
-	laterFork = &sessions.Info{Number: 4, ID: "a later fork", Began: at(60), HasSource: true}
+	fork      = &sessions.Info{Number: 3, ID: "fork", Began: at(50), HasParentSession: true}
+	laterFork = &sessions.Info{Number: 4, ID: "a later fork", Began: at(60), HasParentSession: true}
 	exported  = &sessions.Info{Number: 5, ID: "exported", Began: at(70)}
 	undated   = &sessions.Info{Number: 6, ID: "an undated one"}
 )
@@ -150,7 +150,7 @@ func TestEachSightGivesWhatItKnowsBest(t *testing.T) {
 }
 
 func TestAForkStaysAForkWhenACopyNamesNoSource(t *testing.T) {
-	if !merge.Session(sessions.Info{HasSource: true}, sessions.Info{}, true).HasSource {
+	if !merge.Session(sessions.Info{HasParentSession: true}, sessions.Info{}, true).HasParentSession {
 		t.Error("the session has lost its source")
 	}
 }
@@ -163,7 +163,7 @@ func TestWhatIsKnownOfASession(t *testing.T) {
 		want     []string
 	}{
 		"nothing":                     {sessions.Info{}, true, []string{"/old", "old", "old", "3", "false"}},
-		"a moved project":             {sessions.Info{Dir: "/new", Project: "new", HasSource: true}, true, []string{"/new", "new", "old", "3", "true"}},
+		"a moved project":             {sessions.Info{Dir: "/new", Project: "new", HasParentSession: true}, true, []string{"/new", "new", "old", "3", "true"}},
 		"another history's directory": {sessions.Info{Dir: "/new", Project: "new"}, false, []string{"/old", "old", "old", "3", "false"}},
 		"an export":                   {sessions.Info{Began: at(9), Name: "older", NamedAt: at(4)}, true, []string{"/old", "old", "old", "3", "false"}},
 		"the original of an export":   {sessions.Info{Began: at(1), Name: "new", NamedAt: at(6)}, false, []string{"/old", "old", "new", "1", "false"}},
@@ -172,7 +172,7 @@ func TestWhatIsKnownOfASession(t *testing.T) {
 		"another history's spelling":  {sessions.Info{Name: "new", NamedAt: at(5)}, false, []string{"/old", "old", "old", "3", "false"}},
 	} {
 		s := merge.Session(stored, c.seen, c.isLatest)
-		got := []string{s.Dir, s.Project, s.Name, fmt.Sprint(s.Began.Sub(at(0)).Seconds()), fmt.Sprint(s.HasSource)}
+		got := []string{s.Dir, s.Project, s.Name, fmt.Sprint(s.Began.Sub(at(0)).Seconds()), fmt.Sprint(s.HasParentSession)}
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%s: %q, want %q", name, got, c.want)
 		}

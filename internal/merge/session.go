@@ -10,7 +10,7 @@ import (
 // As in a Reading, isLatest says that the new sight is the newer one.
 func Session(stored, seen sessions.Info, isLatest bool) sessions.Info {
 	merged := stored
-	merged.HasSource = stored.HasSource || seen.HasSource
+	merged.HasParentSession = stored.HasParentSession || seen.HasParentSession
 
 	// People edit the directory in a session's file when they move a project.
 	if seen.Dir != "" && seen.Dir != stored.Dir && (isLatest || stored.Dir == "") {

@@ -39,7 +39,7 @@ type use struct {
 }
 
 func (u use) tally() tally.Tally {
-	t := tally.Tally{At: u.at, Run: u.at, Provider: "acme", Model: u.model, Role: tally.Own}
+	t := tally.Tally{At: u.at, Run: u.at, Provider: "acme", Model: u.model, Role: tally.ForResponses}
 	provider, name, hasProvider := strings.Cut(u.model, "|")
 	if hasProvider {
 		t.Provider, t.Model = provider, name

@@ -19,8 +19,8 @@ func TestWhereTheMoneyWent(t *testing.T) {
 			t.Parts = usage.CostParts{Input: 5, CacheWrite: 10, CacheRead: 30, Output: 15}
 			t.Misses[0] = tally.Misses{Count: 3, Cost: 4}
 		}),
-		changed(use{model: "small", responses: 50, cost: 30}, func(t *tally.Tally) { t.Role = tally.Delegated }),
-		changed(use{model: "|", cost: 10}, func(t *tally.Tally) { t.Role = tally.Summaries }))
+		changed(use{model: "small", responses: 50, cost: 30}, func(t *tally.Tally) { t.Role = tally.ForSubagents }),
+		changed(use{model: "|", cost: 10}, func(t *tally.Tally) { t.Role = tally.ForSummaries }))
 	expect(t, p.answer("money"), "The most went to large: $60.00, which is 60% of the cost. The kind of token that cost the most was cache reads, at 30%. Cache misses cost $4.00.")
 	expectTable(t, p.figure("By model").Table, "Model | Cost | Share", "large acme | $60.00 [60] | 60%", "small acme | $30.00 [30] | 30%", "others | $10.00 [10] | 10%")
 	expect(t, p.figure("By model").Note, "")
@@ -60,7 +60,7 @@ func TestCostByContextSize(t *testing.T) {
 	sized := func(prompt int64, responses int, cost float64) []tally.Tally {
 		return changed(use{model: "a", responses: responses, cost: cost}, func(t *tally.Tally) { t.Context = tally.ContextSizeOf(prompt) })
 	}
-	reported := changed(use{model: "a", cost: 10}, func(t *tally.Tally) { t.Responses, t.Role = 0, tally.Delegated })
+	reported := changed(use{model: "a", cost: 10}, func(t *tally.Tally) { t.Responses, t.Role = 0, tally.ForSubagents })
 	p := pageOf(t, sized(250_000, 10, 50), sized(1000, 20, 40), sized(1000, 9, 0), sized(60_000, 1, 0), reported)
 	expect(t, strings.HasSuffix(p.answer("money"), " Prompts of 200K tokens or more were 25% of the responses and 50% of the cost."), true)
 	expectTable(t, p.figure("By context size").Table, "Prompt tokens | Cost | Per response | Share",

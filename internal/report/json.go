@@ -111,7 +111,7 @@ func turnFields(t run.Turn) object {
 		{"tps_estimated", t.Rate.Basis == speed.Floor || t.Rate.Basis == speed.Estimated},
 		{"tps_raw", onlyIf(t.Plain.Basis != speed.Absent, t.Plain.PerSecond())},
 		{"tools", int64(t.Tools)},
-		{"counted", t.Counted()},
+		{"counted", t.HasTokens()},
 		{"input", t.Input},
 		{"output", t.Output},
 		{"cache_read", t.CacheRead},

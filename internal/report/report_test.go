@@ -65,8 +65,8 @@ func history() (*memory.History, *sessions.Info) {
 		Samples: timed(3, time.Second/2, 150),
 	}
 	small.Failed[3] = 2
-	subagent := tally.Tally{At: at(2, 15), Run: at(2, 14), Provider: "p", Model: "scout", Role: tally.Delegated, Sums: tally.Sums{Responses: 60, Reported: 60, Usage: usage.Usage{Output: 700, Cost: 4}}}
-	compaction := tally.Tally{At: at(2, 16), Role: tally.Summaries, Sums: tally.Sums{Usage: usage.Usage{Output: 80, Cost: 0.004}}}
+	subagent := tally.Tally{At: at(2, 15), Run: at(2, 14), Provider: "p", Model: "scout", Role: tally.ForSubagents, Sums: tally.Sums{Responses: 60, Reported: 60, Usage: usage.Usage{Output: 700, Cost: 4}}}
+	compaction := tally.Tally{At: at(2, 16), Role: tally.ForSummaries, Sums: tally.Sums{Usage: usage.Usage{Output: 80, Cost: 0.004}}}
 	free := tally.Tally{At: at(3, 9), Run: at(3, 9), Provider: "local", Model: "free", Sums: tally.Sums{Responses: 2, Usage: usage.Usage{Output: 5}, UnpricedTokens: 5}}
 	refused := func(model string) tally.Tally {
 		t := tally.Tally{At: at(3, 10), Run: at(3, 9), Provider: "p", Model: model, Sums: tally.Sums{Responses: 1}}

@@ -19,7 +19,7 @@ func (r *Record) Usage() (sum usage.Usage, known bool) {
 		sum.Add(u)
 		streamed = streamed || r.Turns[i].Streamed
 	}
-	return sum, sum.Counted() || !streamed && (r.Live == nil || len(r.Turns) > 0)
+	return sum, sum.HasTokens() || !streamed && (r.Live == nil || len(r.Turns) > 0)
 }
 
 // Output returns the generated tokens. They may be unknown where the prompt's are not.

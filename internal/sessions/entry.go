@@ -34,7 +34,7 @@ type Origin int64
 
 // The origins.
 const (
-	FromTotals Origin = iota // only counts are known, and those of a report are already matched with its subagents
+	FromOldHistory Origin = iota // only counts are known, and those of a report are already matched with its subagents
 	FromEvents               // of a watched run
 	FromFile
 )
@@ -47,7 +47,7 @@ type Timing struct {
 }
 
 // IsReport reports whether a subagent's own session may hold some of e's usage.
-func (e *Entry) IsReport() bool { return e.Source.IsReport() && e.Origin != FromTotals }
+func (e *Entry) IsReport() bool { return e.Source.IsReport() && e.Origin != FromOldHistory }
 
 // CompareEntries orders entries by time, as the history does.
 func CompareEntries(a, b *Entry) int {

@@ -12,7 +12,7 @@ type Info struct {
 	NamedAt   time.Time // when the name was set or cleared; zero if unknown
 	Began     time.Time
 	Last      time.Time // of its latest entry; zero if it has none
-	HasSource bool      // its header names the session that forked or started it
+	HasParentSession bool      // its header names the session that forked or started it
 
 	Parent      *Info // set for a subagent
 	BetweenRuns bool  // it is a subagent that no run of its parent started

@@ -139,7 +139,7 @@ func readSubagents(s *scanner, subagents []usage.Subagent) []usage.Subagent {
 			subagent.Failure = ""
 		}
 		// Any tool may have results, and mean something else by usage.
-		if result.hasUsage && !result.badCount && (subagent.Counted() || subagent.Turns > 0) {
+		if result.hasUsage && !result.badCount && (subagent.HasTokens() || subagent.Turns > 0) {
 			subagents = append(subagents, subagent)
 		}
 	})

@@ -161,7 +161,7 @@ func (f *filter) each(visit func(*item)) error {
 		}
 		it.Tally = t
 		it.session = f.topOf(owner)
-		it.isDelegated = it.session != owner || t.Role == tally.Delegated
+		it.isDelegated = it.session != owner || t.Role == tally.ForSubagents
 		if !allows(f.models, name) || !allows(f.providers, it.model.Provider) || !allows(f.projects, it.session.Project) {
 			return
 		}

@@ -25,8 +25,8 @@ func (n modelName) asked() tally.Model {
 // ever did. A report on a subagent may name no provider, and gets the only one that
 // has a model of that name.
 func resolveModels(uses []tally.ModelUse) map[modelName]tally.Model {
-	servedBy := usage.SoleValues[tally.Model]{}
-	providerOf := usage.SoleValues[string]{}
+	servedBy := usage.UniqueNames[tally.Model]{}
+	providerOf := usage.UniqueNames[string]{}
 	for _, use := range uses {
 		asked := modelName{use.Model, use.Requested}.asked()
 		// Pi leaves out the served name when it is the one that was asked for.

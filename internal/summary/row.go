@@ -71,7 +71,7 @@ func (r *Row) OwnCost() float64 { return max(0, r.Cost-r.SubagentCost-r.SummaryC
 func (r *Row) Unpriced() bool { return r.UnpricedTokens > 0 && r.Cost == 0 }
 
 // Answered reports whether any request got a reply.
-func (r *Row) Answered() bool { return r.Counted() || r.Cost > 0 || len(r.TTFT) > 0 }
+func (r *Row) Answered() bool { return r.HasTokens() || r.Cost > 0 || len(r.TTFT) > 0 }
 
 // Notable reports whether a part of the cost is more than rounding could leave over.
 func (r *Row) Notable(dollars float64) bool { return dollars > r.Cost/1e6 }
@@ -156,7 +156,7 @@ func (r *Row) addSums(it *item) {
 		sums.Times = run.Times{}
 		sums.LargestPrompt = 0
 		r.SubagentCost += it.Cost
-	} else if it.Role == tally.Summaries {
+	} else if it.Role == tally.ForSummaries {
 		r.SummaryCost += it.Cost
 	}
 	r.Add(&sums)
@@ -174,7 +174,7 @@ func (r *Row) addSums(it *item) {
 
 // countRun counts each run once. It can do with the latest, since a run's tallies come together.
 func (r *Row) countRun(it *item) {
-	if it.isDelegated || it.Role != tally.Own || it.Run.IsZero() {
+	if it.isDelegated || it.Role != tally.ForResponses || it.Run.IsZero() {
 		return
 	}
 	id := runID{it.session, it.Run.UnixMilli()}
@@ -186,7 +186,7 @@ func (r *Row) countRun(it *item) {
 
 func (r *Row) addReasoning(it *item) {
 	// A report on a subagent has no count of reasoning.
-	if it.Role == tally.Delegated && it.Reasoning == 0 {
+	if it.Role == tally.ForSubagents && it.Reasoning == 0 {
 		return
 	}
 	i := slices.IndexFunc(r.reasoning, func(m modelOutput) bool { return m.model == it.model })

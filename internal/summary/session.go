@@ -84,7 +84,7 @@ func OfRun(h History, s *sessions.Info, number int) (*RunDetail, error) {
 	}
 	detail.Extras = nil
 	err = f.each(func(it *item) {
-		isExtra := it.isDelegated || it.Role != tally.Own
+		isExtra := it.isDelegated || it.Role != tally.ForResponses
 		if it.run == number && isExtra {
 			detail.Extras = append(detail.Extras, extraOf(it))
 		}
@@ -96,7 +96,7 @@ func extraOf(it *item) usage.Charge {
 	extra := usage.Charge{Source: usage.Tool, Provider: it.model.Provider, Model: it.model.Name, Usage: it.Usage}
 	if it.isDelegated {
 		extra.Via = "subagent"
-	} else if it.Role == tally.Summaries {
+	} else if it.Role == tally.ForSummaries {
 		extra.Source = usage.Summary
 	}
 	return extra

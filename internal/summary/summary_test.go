@@ -131,7 +131,7 @@ func TestEachModelCountsARunAndTheTotalCountsItOnce(t *testing.T) {
 	began := inRun(at(1, 0))
 	s := of(t, historyOf(
 		spent(at(1, 0), "p/a", 4), spent(at(1, 1), "p/b", 1, began), spent(at(1, 2), "p/a", 1, began),
-		spent(at(1, 3), "", 0.5, as(tally.Summaries), began), spent(at(2, 0), "p/b", 1),
+		spent(at(1, 3), "", 0.5, as(tally.ForSummaries), began), spent(at(2, 0), "p/b", 1),
 	), summary.Query{By: by{summary.Model}})
 	var rows []string
 	for _, r := range append(s.Rows, s.Total) {
@@ -143,10 +143,10 @@ func TestEachModelCountsARunAndTheTotalCountsItOnce(t *testing.T) {
 
 func TestOneRowForAModelThatIsServedUnderAnotherName(t *testing.T) {
 	h := historyOf(
-		spent(at(1, 0), "p/served", 1, askedAs("asked")), spent(at(1, 1), "p/asked", 0, refused), spent(at(1, 2), "asked", 2, as(tally.Delegated)),
+		spent(at(1, 0), "p/served", 1, askedAs("asked")), spent(at(1, 1), "p/asked", 0, refused), spent(at(1, 2), "asked", 2, as(tally.ForSubagents)),
 		spent(at(1, 3), "router/big", 4, askedAs("auto")), spent(at(1, 4), "router/small", 8, askedAs("auto")), spent(at(1, 5), "router/auto", 0, refused),
 		spent(at(1, 6), "q/usual", 16), spent(at(1, 7), "q/fallback", 32, askedAs("usual")),
-		spent(at(1, 8), "one/twice", 64), spent(at(1, 9), "two/twice", 128), spent(at(1, 10), "twice", 256, as(tally.Delegated)),
+		spent(at(1, 8), "one/twice", 64), spent(at(1, 9), "two/twice", 128), spent(at(1, 10), "twice", 256, as(tally.ForSubagents)),
 	)
 	for name, want := range map[string]string{
 		"":        "twice=256 two/twice=128 one/twice=64 q/fallback=32 q/usual=16 router/small=8 router/big=4 p/served=3 router/auto=0",
@@ -192,7 +192,7 @@ func TestSubagentsCountUnderTheirParent(t *testing.T) {
 	child := &sessions.Info{ID: "child", Project: "/tmp/tree", Parent: parent}
 	slash := &sessions.Info{ID: "slash", Parent: parent, BetweenRuns: true}
 	h := new(memory.History)
-	h.Add(parent, spent(at(1, 1), "p/m", 1), spent(at(1, 2), "", 2, as(tally.Summaries), inRun(at(1, 1))), spent(at(1, 5), "p/m", 4), spent(at(1, 6), "p/s", 8, as(tally.Delegated), inRun(at(1, 5))))
+	h.Add(parent, spent(at(1, 1), "p/m", 1), spent(at(1, 2), "", 2, as(tally.ForSummaries), inRun(at(1, 1))), spent(at(1, 5), "p/m", 4), spent(at(1, 6), "p/s", 8, as(tally.ForSubagents), inRun(at(1, 5))))
 	h.Add(child, spent(at(1, 6), "p/s", 16, inRun(at(1, 4)), large))
 	h.Add(slash, spent(at(1, 8), "p/s", 32))
 	h.Add(&sessions.Info{ID: "grandchild", Parent: slash}, spent(at(1, 9), "p/s", 64))
@@ -241,8 +241,8 @@ func TestFiguresOfARow(t *testing.T) {
 		spent(at(1, 1), "p/silent", 1, func(t *tally.Tally) {
 			t.RequestTime, t.Context, t.UnpricedTokens = time.Second, tally.ContextSizeOf(199_999), 5
 		}),
-		spent(at(1, 2), "p/thinker", 6, as(tally.Delegated), func(t *tally.Tally) { t.Responses, t.Reported = 3, 3 }),
-		spent(at(1, 3), "", 2, as(tally.Summaries)),
+		spent(at(1, 2), "p/thinker", 6, as(tally.ForSubagents), func(t *tally.Tally) { t.Responses, t.Reported = 3, 3 }),
+		spent(at(1, 3), "", 2, as(tally.ForSummaries)),
 	), summary.Query{By: by{summary.Model}})
 	r := s.Total
 	expect(t, "per response", []any{value(r.CostPerResponse()), value(r.SecondsPerResponse()), value(r.ReasoningShare())}, "[2 5 0.4]")

@@ -36,13 +36,13 @@ func keyOf(e *sessions.Entry) key {
 func RoleOf(c *usage.Charge) Role {
 	switch {
 	case c.Source == usage.Response:
-		return Own
+		return ForResponses
 	case c.Source == usage.Summary:
-		return Summaries
+		return ForSummaries
 	case family.IsDelegated(c):
-		return Delegated
+		return ForSubagents
 	}
-	return Aside
+	return ForOther
 }
 
 // Of sums the entries of a session, which are in order of time. Any report among them
@@ -88,7 +88,7 @@ func (t *Tally) add(e *sessions.Entry) {
 func (t *Tally) addCost(e *sessions.Entry) {
 	t.Usage.Add(e.Usage)
 	scale := e.ListToCost()
-	t.Parts.Add(e.Parts.Times(scale))
+	t.Parts.Add(e.Parts.Scaled(scale))
 	if e.Billed {
 		t.BilledCost += e.Cost
 	} else if e.Cost == 0 {

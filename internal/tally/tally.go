@@ -40,10 +40,10 @@ type Role int64
 
 // The roles.
 const (
-	Own       Role = iota // the session's responses
-	Aside                 // a tool's own model work, and keeping the cache warm
-	Delegated             // a subagent that left no session
-	Summaries             // compactions and branch summaries
+	ForResponses Role = iota // the session's responses
+	ForOther                 // a tool's own model work, and keeping the cache warm
+	ForSubagents             // a subagent that left no session
+	ForSummaries             // compactions and branch summaries
 )
 
 // A ContextSize is a range of sizes of a prompt. Zero is unknown, and range n
@@ -128,7 +128,7 @@ func ModelUses(tallies []Tally) []ModelUse {
 	var uses []ModelUse
 	for i := range tallies {
 		t := &tallies[i]
-		use := ModelUse{Model{t.Provider, t.Model}, t.Requested, t.Role == Own && t.Counted()}
+		use := ModelUse{Model{t.Provider, t.Model}, t.Requested, t.Role == ForResponses && t.HasTokens()}
 		if !slices.Contains(uses, use) {
 			uses = append(uses, use)
 		}
@@ -139,7 +139,7 @@ func ModelUses(tallies []Tally) []ModelUse {
 // AppendRun appends the start of t's run to those of a session's earlier tallies, unless it is there.
 func (t *Tally) AppendRun(runs []time.Time) []time.Time {
 	isListed := len(runs) > 0 && runs[len(runs)-1].Equal(t.Run)
-	if t.Role != Own || t.Run.IsZero() || isListed {
+	if t.Role != ForResponses || t.Run.IsZero() || isListed {
 		return runs
 	}
 	return append(runs, t.Run)

@@ -15,13 +15,14 @@ const (
 	Extension Source = "extension" // reported by an extension, such as a subagent
 )
 
-// IsReport reports whether a charge from s tells of work that was done elsewhere.
-// A subagent's own session may then hold the same usage.
+// IsReport is true if a charge from s is a usage report: a tool or an extension
+// tells of work that was done elsewhere. A subagent's own session may hold the same usage.
 func (s Source) IsReport() bool { return s == Tool || s == Extension }
 
 // A Charge is one session entry's usage. The history stores it as JSON in the record of a run.
 type Charge struct {
-	// ID is the same wherever the entry is seen: live, in its file or in a copy.
+	// ID is a hash of the entry's time, model and counts. It is therefore the same
+	// whether the entry is seen live, in its file or in a fork's copy.
 	ID        uint64        `json:"id"`
 	Source    Source        `json:"source"`
 	Provider  string        `json:"provider"`
@@ -51,7 +52,7 @@ func (c *Charge) End() time.Time {
 // IsEmpty reports whether c is of nothing that a report counts, as is a
 // compaction whose usage an older Pi did not save.
 func (c *Charge) IsEmpty() bool {
-	return c.Source != Response && c.Turns == 0 && !c.Counted() && c.Cost == 0
+	return c.Source != Response && c.Turns == 0 && !c.HasTokens() && c.Cost == 0
 }
 
 // ListToCost returns the factor that turns an amount at list prices into its share

@@ -65,11 +65,12 @@ func SplitModel(given string) (provider, model, thinking string) {
 	return provider, model, thinking
 }
 
-// SoleValues has for each key the one name that it was given, or "" if it was given several.
-type SoleValues[K comparable] map[K]string
+// UniqueNames answers questions such as "which provider has this model?". The answer
+// for a key is the one name that was added for it, or "" if different names were added.
+type UniqueNames[K comparable] map[K]string
 
-// Add gives a key a name.
-func (s SoleValues[K]) Add(key K, name string) {
+// Add records that a key was seen with a name.
+func (s UniqueNames[K]) Add(key K, name string) {
 	if earlier, seen := s[key]; seen && earlier != name {
 		name = ""
 	}

@@ -22,8 +22,8 @@ func (u *Usage) Add(o Usage) {
 	u.Cost += o.Cost
 }
 
-// Less returns what is left of u without o. No part of it is below zero.
-func (u Usage) Less(o Usage) Usage {
+// Minus returns what is left of u without o. No part of it is below zero.
+func (u Usage) Minus(o Usage) Usage {
 	return Usage{
 		Input:      max(0, u.Input-o.Input),
 		Output:     max(0, u.Output-o.Output),
@@ -47,8 +47,8 @@ func (u Usage) Prompt() int64 { return u.Input + u.CacheRead + u.CacheWrite }
 // Tokens returns the prompt tokens and the output together.
 func (u Usage) Tokens() int64 { return u.Prompt() + u.Output }
 
-// Counted reports whether any token was counted.
-func (u Usage) Counted() bool { return u.Tokens() > 0 }
+// HasTokens reports whether any token was counted.
+func (u Usage) HasTokens() bool { return u.Tokens() > 0 }
 
 // CostParts says what a cost was for, in US dollars. Where only the whole
 // was reported, the parts add up to less.
@@ -70,7 +70,7 @@ func (p *CostParts) Add(o CostParts) {
 // Sum returns the cost that the parts account for.
 func (p CostParts) Sum() float64 { return p.Input + p.Output + p.CacheRead + p.CacheWrite }
 
-// Times returns each part multiplied by factor.
-func (p CostParts) Times(factor float64) CostParts {
+// Scaled returns each part multiplied by factor.
+func (p CostParts) Scaled(factor float64) CostParts {
 	return CostParts{p.Input * factor, p.Output * factor, p.CacheRead * factor, p.CacheWrite * factor}
 }

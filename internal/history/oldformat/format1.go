@@ -277,7 +277,7 @@ func unpack1(packed *[]byte, b batch1) (e sessions.Entry, ok bool) {
 			Cost: math.Float64frombits(n[8]),
 		},
 	}
-	e.Origin = sessions.FromTotals
+	e.Origin = sessions.FromOldHistory
 	if b.source == usage.Response {
 		e.Stop = run.Completed
 	}

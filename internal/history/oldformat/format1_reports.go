@@ -39,7 +39,7 @@ func (r *reports1) hold(s *session1, e sessions.Entry) {
 	}
 	report := &report1{Entry: e, session: s}
 	r.held = append(r.held, report)
-	if e.Counted() {
+	if e.HasTokens() {
 		r.byCounts[e.Counts()] = append(r.byCounts[e.Counts()], report)
 	}
 }

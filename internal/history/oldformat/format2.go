@@ -28,7 +28,7 @@ func Read2(from *database.Salvage, to Destination) error {
 	const columns = "id, uuid, dir, project, name, began, handle, folder, origin"
 	dest := []any{&s.Number, &s.ID, &s.Dir, &s.Project, &s.Name, &s.Began, &f.Key, &f.Folder, &f.Parent}
 	err := from.EachRow("sessions", columns, dest, func() error {
-		s.HasSource = f.Parent != ""
+		s.HasParentSession = f.Parent != ""
 		// That format took a submodule in a worktree for a project of its own.
 		if _, err := os.Stat(filepath.Join(s.Project, ".git")); err == nil && to.IsOwn() {
 			s.Project = sessions.Project(s.Project)
@@ -99,7 +99,7 @@ func (r *row2) entry() (sessions.Entry, bool) {
 
 	switch {
 	case r.settled:
-		e.Origin = sessions.FromTotals
+		e.Origin = sessions.FromOldHistory
 	case r.filed:
 		e.Origin = sessions.FromFile
 	default:

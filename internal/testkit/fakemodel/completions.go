@@ -39,7 +39,7 @@ func (p *completions) end(u usage.Usage) {
 		finish = "tool_calls"
 	}
 	last := object{"id": p.id, "choices": []object{{"delta": object{}, "finish_reason": finish}}}
-	if u.Counted() {
+	if u.HasTokens() {
 		last["usage"] = object{
 			"prompt_tokens":             u.Prompt(),
 			"completion_tokens":         u.Output,
