@@ -1,9 +1,10 @@
 // Package family decides which sessions are a parent's subagents, and how much of
 // what the parent reported about them is also in their own sessions.
 //
-// A subagent's own charges always count, since they name its models and times. A
-// parent's reports count for what is left. The package does no I/O, and its answer
-// depends on the sessions alone, not on the order in which they were found.
+// In this package a report is a usage report: a tool's result or an extension's
+// message that tells of usage. A subagent's own charges always count, since they name
+// its models and times. A parent's reports count for what is left. The package does no I/O,
+// and its answer depends on the sessions alone, not on the order in which they were found.
 package family
 
 import (
@@ -64,15 +65,15 @@ type Result struct {
 // Match matches a parent's reports with the charges of the candidates, which are
 // in the order in which they began.
 func Match(parent Parent, candidates []Candidate) Result {
-	m := matcher{reported: map[reportKey]bool{}}
+	m := matcher{countedOfFile: map[string]usage.Charge{}, commandResults: map[usage.Counts]*usage.Charge{}}
 	for i := range candidates {
-		m.members = append(m.members, parent.memberOf(&candidates[i]))
+		m.candidates = append(m.candidates, parent.examine(&candidates[i]))
 	}
 	result := Result{Remainders: make([][]usage.Charge, len(parent.Reports))}
 	for i := range parent.Reports {
 		result.Remainders[i] = m.remainderOf(&parent.Reports[i])
 	}
-	result.Links = parent.linksOf(m.members)
+	result.Links = parent.linksOf(m.candidates)
 	return result
 }
 
@@ -80,15 +81,16 @@ func Match(parent Parent, candidates []Candidate) Result {
 // such as general-purpose#ce895a9d and subagent-scout-1faf1a98.
 var subagentName = regexp.MustCompile(`^.+#[0-9a-f]{8}$|^subagent-.+-.`)
 
-// memberOf says what a candidate's files and name show, before any report is read.
-func (p Parent) memberOf(c *Candidate) *member {
-	m := &member{Candidate: c, matched: make([]bool, len(c.Charges))}
-	m.namesParent = slices.ContainsFunc(c.Files, func(f File) bool { return hasKey(p.Files, f.Parent) })
-	m.inFolder = slices.ContainsFunc(c.Files, func(f File) bool { return hasKey(p.Files, f.Folder) })
+// examine says what a session's files and name show, before any report is read.
+func (p Parent) examine(session *Candidate) *candidate {
+	c := &candidate{Candidate: session, matched: make([]bool, len(session.Charges))}
+	c.namesParent = slices.ContainsFunc(c.Files, func(f File) bool { return hasKey(p.Files, f.Parent) })
+	c.inFolder = slices.ContainsFunc(c.Files, func(f File) bool { return hasKey(p.Files, f.Folder) })
 
 	// A user's fork or hand-off names its parent too, so that alone is not enough.
-	m.isSubagent = m.inFolder || m.namesParent && (subagentName.MatchString(c.Name) || startedIn(p.ToolCalls, c.Began))
-	return m
+	looksLikeSubagent := subagentName.MatchString(c.Name) || startedIn(p.ToolCalls, c.Began)
+	c.isSubagent = c.inFolder || c.namesParent && looksLikeSubagent
+	return c
 }
 
 func startedIn(periods []Period, began time.Time) bool {
@@ -100,18 +102,19 @@ func startedIn(periods []Period, began time.Time) bool {
 // linksOf tells the subagents that a run started from the others. A step of a
 // workflow, or an agent in a queue, may begin long after its run has ended, but
 // it begins when an earlier subagent of a run is still at work or just done.
-func (p Parent) linksOf(members []*member) []Link {
-	links := make([]Link, len(members))
+func (p Parent) linksOf(candidates []*candidate) []Link {
+	links := make([]Link, len(candidates))
 	var busyUntil time.Time
-	for i, m := range members {
-		if !m.isSubagent {
+	for i, c := range candidates {
+		if !c.isSubagent {
 			continue
 		}
 		links[i] = BetweenRuns
-		if startedIn(p.Runs, m.Began) || !m.Began.After(busyUntil.Add(ReportDelay)) {
+		followsAnother := !c.Began.After(busyUntil.Add(ReportDelay))
+		if startedIn(p.Runs, c.Began) || followsAnother {
 			links[i] = InRun
-			if m.end().After(busyUntil) {
-				busyUntil = m.end()
+			if c.end().After(busyUntil) {
+				busyUntil = c.end()
 			}
 		}
 	}

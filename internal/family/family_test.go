@@ -54,6 +54,12 @@ func inFile(file string, output int) usage.Subagent {
 	return usage.Subagent{File: file, Usage: used(output)}
 }
 
+func failureIn(file string) usage.Subagent {
+	subagent := failure
+	subagent.File = file
+	return subagent
+}
+
 func session(file family.File, began int, charges ...usage.Charge) family.Candidate {
 	return family.Candidate{Files: []family.File{file}, Began: at(began), Charges: charges}
 }
@@ -158,8 +164,13 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"two alike with no files":      {reports{listing(20, inFile("", 7)), listing(40, inFile("", 7))}, nil, "$7 $7"},
 		"two alike in two files":       {reports{listing(20, inFile("gone", 7), inFile("lost", 7))}, nil, "$7 $7"},
 		"a command's result twice":     {reports{fromExtension("", listing(20, inFile("", 7))), fromExtension("", listing(21, inFile("", 7)))}, nil, "$7"},
+		"two alike in one command":     {reports{fromExtension("", listing(20, inFile("", 7), inFile("", 7)))}, nil, "$7 $7"},
+		"asked again as it goes on":    {reports{listing(20, inFile("gone", 3)), listing(30, inFile("gone", 7)), listing(40, inFile("gone", 9))}, nil, "$3 $4 $2"},
+		"asked again when cut short":   {reports{listing(20, inFile("below", 7)), listing(40, inFile("below", 9))}, candidates{session(inFolder, 11, response(12, 4))}, "R $3 $2"},
+		"resumed for a smaller task":   {reports{listing(20, inFile("gone", 7)), listing(40, inFile("gone", 3))}, nil, "$7 $3"},
 		"two results of a command":     {reports{fromExtension("", listing(20, inFile("", 7), inFile("", 9)))}, nil, "$7 $9"},
 
+		"a failure asked about again":   {reports{listing(20, failureIn("gone")), listing(40, failureIn("gone"))}, nil, "$0/1request"},
 		"failed with no session":        {reports{listing(20, failure, failure)}, nil, "$0/1request $0/1request"},
 		"two failures of a command":     {reports{fromExtension("", listing(20, failure, failure))}, nil, "$0/1request $0/1request"},
 		"failed before any response":    {reports{listing(20, failure)}, candidates{session(inFolder, 11)}, "R $0/1request"},
@@ -188,6 +199,8 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"a stranger long before":        {reports{sum(180, 7)}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
 		"a stranger's old response":     {reports{sum(900, 7)}, candidates{session(stranger, 50, response(51, 7), response(890, 1))}, "- $7"},
 		"a stranger in a long call":     {reports{{Source: usage.Tool, At: at(900), Took: 890 * time.Second, Usage: used(7)}}, candidates{session(stranger, 50, response(51, 7))}, "R"},
+		"a stranger at other work":      {reports{sum(900, 7)}, candidates{session(stranger, 50, response(51, 8), response(890, 7))}, "- $7"},
+		"a stranger that worked long":   {reports{sum(900, 7)}, candidates{session(stranger, 50, response(51, 3), compaction(60, 9), response(890, 4))}, "R"},
 		"a stranger counts only once":   {reports{sum(60, 7), sum(61, 7)}, candidates{session(stranger, 45, response(46, 7))}, "R $7"},
 		"a stranger of that model":      {reports{fromExtension("m", sum(60, 7))}, candidates{session(stranger, 50, response(51, 7))}, "R"},
 		"a stranger of another model":   {reports{fromExtension("n", sum(60, 7))}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
@@ -201,7 +214,8 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"a stranger that ended last":    {reports{sum(900, 16)}, candidates{session(stranger, 50, response(51, 3), response(890, 4)), session(inFolder, 60, response(61, 9)), session(inFolder, 69, response(70, 50))}, "RRR"},
 
 		"one of two left no session":  {reports{sum(20, 12)}, candidates{session(fork, 11, response(12, 7))}, "R $5"},
-		"its compaction is not in it": {reports{sum(20, 13)}, candidates{compacted}, "R $6"},
+		"its compaction is in it":     {reports{sum(20, 13)}, candidates{compacted}, "R $1"},
+		"its compaction is not in it": {reports{sum(20, 11)}, candidates{compacted}, "R $4"},
 		"a batch beside an older one": {reports{sum(20, 28)}, append(candidates{session(inFolder, 5, response(14, 100))}, batch...), strings.Repeat("R", 15)},
 		"it outlasts the call":        {reports{sum(20, 12)}, candidates{session(fork, 11, response(12, 7), response(30, 1))}, "R $12"},
 		"it is larger than the sum":   {reports{sum(20, 5)}, candidates{session(fork, 11, response(12, 7))}, "R $5"},

@@ -9,7 +9,7 @@ import (
 // A File is one of a session's files, with what its path and header say about a parent.
 type File struct {
 	Key    string // the file's own; see KeyOf
-	Folder string // the key of the file after which a directory above this one is named, if any
+	Folder string // for a file below the directory X/, the key of the session file X.jsonl, if there is one
 	Parent string // the key of the header's parentSession, if any
 }
 
@@ -65,5 +65,5 @@ func ParseName(name string) (id string, began time.Time, ok bool) {
 		return "", time.Time{}, false
 	}
 	began, err := time.Parse(toSeconds+".000", stamp[:len(toSeconds)]+"."+stamp[len(toSeconds)+1:])
-	return id, began.Local(), err == nil
+	return id, began, err == nil
 }

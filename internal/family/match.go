@@ -11,77 +11,89 @@ import (
 // which does not happen by chance. It reports whether it found them.
 func (m *matcher) matchExactly(report *usage.Charge) bool {
 	// Known subagents come first, because other sessions' charges would get between theirs.
-	isKnown := func(c *member) bool { return c.isSubagent }
-	isPossible := func(c *member) bool {
-		return c.isRelated() || c.beganIn(report) || report.At.Sub(c.end()) <= ReportDelay
-	}
-	for _, among := range []func(*member) bool{isKnown, isPossible} {
-		for _, include := range []chargeFilter{responsesOnly, allCharges} {
-			byMember := m.unmatchedByMember(report, among, include)
-			for _, find := range []func([][]item, usage.Usage) []item{findOneSubagent, findStretch, findSeveralSubagents} {
-				found := find(byMember, report.Usage)
-				if found != nil && isPlausible(found, report) {
-					markMatched(found)
-					return true
-				}
+	isSubagent := func(c *candidate) bool { return c.isSubagent }
+	mayBeInReport := func(c *candidate) bool { return c.mayBeIn(report) }
+	return m.matchAmong(isSubagent, report) || m.matchAmong(mayBeInReport, report) || m.repeatsSubagent(report)
+}
+
+// A search looks for charges that add up to want. It gets the charges of each candidate, and returns nil if it fails.
+type search func(byCandidate [][]chargeRef, want usage.Usage) []chargeRef
+
+// matchAmong tries each search on the chosen candidates, and marks what it finds.
+func (m *matcher) matchAmong(isChosen func(*candidate) bool, report *usage.Charge) bool {
+	for _, include := range []chargeFilter{responsesOnly, allCharges} {
+		byCandidate := m.unmatchedByCandidate(report, isChosen, include)
+		for _, find := range []search{findOneSubagent, findStretch, findSeveralSubagents} {
+			found := find(byCandidate, report.Usage)
+			if found != nil && isPlausible(found, report) {
+				markMatched(found)
+				return true
 			}
 		}
 	}
+	return false
+}
 
-	// Asking after a finished subagent gives its whole usage again.
-	return slices.ContainsFunc(m.members, func(c *member) bool {
+// repeatsSubagent reports whether the report is a subagent's whole usage. Asking
+// about a finished subagent gives that again, when its charges are already matched.
+func (m *matcher) repeatsSubagent(report *usage.Charge) bool {
+	return slices.ContainsFunc(m.candidates, func(c *candidate) bool {
+		if !c.namesParent && !c.inFolder {
+			return false
+		}
 		total, _ := c.totalUntil(report.At, responsesOnly)
-		return c.isSubagent && (c.namesParent || c.inFolder) && total.Counts() == report.Counts()
+		return total.Counts() == report.Counts()
 	})
 }
 
-// unmatchedByMember returns the unmatched charges of each member that has any, the latest member first.
-func (m *matcher) unmatchedByMember(report *usage.Charge, among func(*member) bool, include chargeFilter) [][]item {
+// unmatchedByCandidate returns the unmatched charges of each chosen candidate that has any, the latest candidate first.
+func (m *matcher) unmatchedByCandidate(report *usage.Charge, isChosen func(*candidate) bool, include chargeFilter) [][]chargeRef {
 	// No extension runs this many subagents between two reports.
-	const mostMembers = 128
-	var byMember [][]item
-	for _, c := range slices.Backward(m.members) {
-		if c.Began.After(report.At) || !among(c) {
+	const mostCandidates = 128
+	var byCandidate [][]chargeRef
+	for _, c := range slices.Backward(m.candidates) {
+		if !isChosen(c) {
 			continue
 		}
-		if items := c.unmatched(report.At, include); len(items) > 0 {
-			byMember = append(byMember, items)
+		refs := c.unmatched(report.At, include)
+		if len(refs) > 0 {
+			byCandidate = append(byCandidate, refs)
 		}
-		if len(byMember) == mostMembers {
+		if len(byCandidate) == mostCandidates {
 			break
 		}
 	}
-	return byMember
+	return byCandidate
 }
 
 // isPlausible asks more of an unrelated session than that its counts agree.
-func isPlausible(found []item, report *usage.Charge) bool {
+func isPlausible(found []chargeRef, report *usage.Charge) bool {
 	var lastEnd time.Time
-	for _, it := range found {
-		if it.charge().End().After(lastEnd) {
-			lastEnd = it.charge().End()
+	for _, ref := range found {
+		if ref.charge().End().After(lastEnd) {
+			lastEnd = ref.charge().End()
 		}
 	}
-	for _, it := range found {
-		isSameModel := report.Model == it.charge().Model || report.Model == it.charge().Requested
+	for _, ref := range found {
+		isSameModel := report.Model == ref.charge().Model || report.Model == ref.charge().Requested
 		isOtherModel := report.Source == usage.Extension && report.Model != "" && !isSameModel
-		isTooEarly := report.At.Sub(lastEnd) > ReportDelay && !it.member.beganIn(report)
-		if !it.member.isRelated() && (isOtherModel || isTooEarly) {
+		isTooEarly := report.At.Sub(lastEnd) > ReportDelay && !ref.owner.beganInCallOf(report)
+		if !ref.owner.isRelated() && (isOtherModel || isTooEarly) {
 			return false
 		}
 	}
 	return true
 }
 
-// findOneSubagent finds the next charges of one member, as in the report on one
+// findOneSubagent finds the next charges of one candidate, as in the report on one
 // of several subagents that ran at once.
-func findOneSubagent(byMember [][]item, want usage.Usage) []item {
-	for _, items := range byMember {
+func findOneSubagent(byCandidate [][]chargeRef, want usage.Usage) []chargeRef {
+	for _, refs := range byCandidate {
 		var sum usage.Usage
-		for i := 0; i < len(items) && sum.Tokens() < want.Tokens(); i++ {
-			sum.Add(items[i].charge().Usage)
+		for i := 0; i < len(refs) && sum.Tokens() < want.Tokens(); i++ {
+			sum.Add(refs[i].charge().Usage)
 			if sum.Counts() == want.Counts() {
-				return items[:i+1]
+				return refs[:i+1]
 			}
 		}
 	}
@@ -90,9 +102,9 @@ func findOneSubagent(byMember [][]item, want usage.Usage) []item {
 
 // findStretch finds all the charges that ended within some stretch of time. That
 // is what an extension reports which adds up responses as they arrive.
-func findStretch(byMember [][]item, want usage.Usage) []item {
-	all := slices.Concat(byMember...)
-	slices.SortStableFunc(all, func(a, b item) int { return a.charge().End().Compare(b.charge().End()) })
+func findStretch(byCandidate [][]chargeRef, want usage.Usage) []chargeRef {
+	all := slices.Concat(byCandidate...)
+	slices.SortStableFunc(all, func(a, b chargeRef) int { return a.charge().End().Compare(b.charge().End()) })
 	var sum usage.Usage
 	from := 0
 	for to := range all {
@@ -108,19 +120,19 @@ func findStretch(byMember [][]item, want usage.Usage) []item {
 	return nil
 }
 
-// findSeveralSubagents finds some members whose charges make up the sum together,
+// findSeveralSubagents finds some candidates whose charges make up the sum together,
 // as when a tool waits for some of the subagents in the background.
-func findSeveralSubagents(byMember [][]item, want usage.Usage) []item {
+func findSeveralSubagents(byCandidate [][]chargeRef, want usage.Usage) []chargeRef {
 	// There are two to the power of this many ways to choose.
-	const mostMembers = 12
-	byMember = byMember[:min(len(byMember), mostMembers)]
-	sums := make([]usage.Usage, len(byMember))
-	for i, items := range byMember {
-		sums[i] = sumOf(items)
+	const mostCandidates = 12
+	byCandidate = byCandidate[:min(len(byCandidate), mostCandidates)]
+	sums := make([]usage.Usage, len(byCandidate))
+	for i, refs := range byCandidate {
+		sums[i] = sumOf(refs)
 	}
 
-	var choose func(from int, left usage.Usage) ([]item, bool)
-	choose = func(from int, left usage.Usage) ([]item, bool) {
+	var choose func(from int, left usage.Usage) ([]chargeRef, bool)
+	choose = func(from int, left usage.Usage) ([]chargeRef, bool) {
 		if !left.HasTokens() {
 			return nil, true
 		}
@@ -129,7 +141,7 @@ func findSeveralSubagents(byMember [][]item, want usage.Usage) []item {
 				continue
 			}
 			if others, ok := choose(i+1, left.Minus(sums[i])); ok {
-				return append(others, byMember[i]...), true
+				return append(others, byCandidate[i]...), true
 			}
 		}
 		return nil, false

@@ -8,17 +8,14 @@ import (
 
 // A matcher goes through a parent's reports in order, and remembers what each has repeated.
 type matcher struct {
-	members  []*member
-	reported map[reportKey]bool
+	candidates []*candidate
+	// countedOfFile has what earlier reports added to each session file that they named.
+	countedOfFile map[string]usage.Charge
+	// commandResults has the first report in which a command gave each result that names no file.
+	commandResults map[usage.Counts]*usage.Charge
 }
 
-// A reportKey identifies what was said about one subagent.
-type reportKey struct {
-	file   string
-	counts usage.Counts
-}
-
-// remainderOf returns the parts of a report that no member holds: a charge for
+// remainderOf returns the parts of a report that no candidate holds: a charge for
 // each subagent that it lists, and one for the rest of its usage.
 func (m *matcher) remainderOf(report *usage.Charge) []usage.Charge {
 	var remainder []usage.Charge
@@ -27,96 +24,137 @@ func (m *matcher) remainderOf(report *usage.Charge) []usage.Charge {
 	for _, subagent := range report.Subagents {
 		rest.Usage = rest.Minus(subagent.Usage)
 		rest.Parts = usage.CostParts{}
-		part := chargeOf(report, subagent)
-		if m.reduceSubagent(&part, KeyOf(subagent.File)) {
+		part, isLeft := m.remainderOfSubagent(report, subagent)
+		if isLeft {
 			remainder = append(remainder, part)
 		}
 	}
 
+	if rest.HasTokens() {
+		rest, isLeft := m.remainderOfSum(rest)
+		if isLeft {
+			remainder = append(remainder, rest)
+		}
+		return remainder
+	}
 	// What subtracting the subagents leaves of a cost, with no tokens, is rounding.
-	isPriceOnly := !rest.HasTokens() && rest.Cost > 0 && report.Subagents == nil
-	if isPriceOnly || rest.HasTokens() && m.reduceSum(&rest) {
+	if rest.Cost > 0 && report.Subagents == nil {
 		remainder = append(remainder, rest)
 	}
 	return remainder
 }
 
-func chargeOf(report *usage.Charge, subagent usage.Subagent) usage.Charge {
-	c := usage.Charge{
+// remainderOfSubagent returns what is not counted elsewhere of one subagent in a report.
+func (m *matcher) remainderOfSubagent(report *usage.Charge, subagent usage.Subagent) (part usage.Charge, isLeft bool) {
+	part = usage.Charge{
 		Source: report.Source, At: report.At, Took: report.Took, Via: "subagent",
 		Usage: subagent.Usage, Turns: subagent.Turns, Failure: subagent.Failure,
 	}
-	c.Provider, c.Model, c.Thinking = usage.SplitModel(subagent.Model)
-	return c
-}
+	part.Provider, part.Model, part.Thinking = usage.SplitModel(subagent.Model)
+	file := KeyOf(subagent.File)
 
-// reduceSubagent takes out of the report on one subagent what is counted
-// elsewhere, and reports whether anything is left. The key of its file may be empty.
-func (m *matcher) reduceSubagent(part *usage.Charge, file string) (isLeft bool) {
-	// Asking after a finished subagent gives its report again, and an extension may
-	// save a command's result twice. Without a file, two results of a tool may just be alike.
-	canRepeat := file != "" || part.Source == usage.Extension && part.HasTokens()
-	key := reportKey{file, part.Counts()}
-	if canRepeat && m.reported[key] {
-		return false
-	}
-	m.reported[key] = true
-
-	named := slices.IndexFunc(m.members, func(c *member) bool { return hasKey(c.Files, file) })
+	named := slices.IndexFunc(m.candidates, func(c *candidate) bool { return hasKey(c.Files, file) })
 	switch {
 	case named >= 0:
-		subtractSession(part, m.members[named])
-		return part.HasTokens()
-	case part.HasTokens():
-		return !m.matchExactly(part)
+		part = m.withoutEarlierReports(withoutSession(part, m.candidates[named]), file)
+		return part, part.HasTokens()
+	case file != "":
+		part = m.withoutEarlierReports(part, file)
+	case m.repeatsCommand(report, subagent):
+		return part, false
 	}
-	return !m.matchFailedSession(part)
+
+	if part.HasTokens() {
+		return part, !m.matchExactly(&part)
+	}
+	return part, part.Turns > 0 && !m.matchFailedSession(&part)
 }
 
-// subtractSession leaves of a report what its subagent's session lacks, as a file that was cut short does.
-func subtractSession(part *usage.Charge, subagent *member) {
+// withoutSession returns what a subagent's session lacks of its report, as a file that was cut short does.
+func withoutSession(part usage.Charge, subagent *candidate) usage.Charge {
 	subagent.isSubagent = true
 	markMatched(subagent.unmatched(part.At, allCharges))
 	held, _ := subagent.totalUntil(part.At, allCharges)
 	_, responses := subagent.totalUntil(part.At, responsesOnly)
-	part.Usage = part.Minus(held)
-	part.Turns = max(0, part.Turns-responses)
+	return subtract(part, usage.Charge{Usage: held, Turns: responses})
+}
+
+// withoutEarlierReports returns what is new in a report on a session file. Asking
+// about a subagent again gives all that it has used so far.
+func (m *matcher) withoutEarlierReports(part usage.Charge, file string) usage.Charge {
+	earlier := m.countedOfFile[file]
+	m.countedOfFile[file] = part
+	// A report that is smaller than the one before can only be of new work.
+	if !fitsIn(earlier.Usage, part.Usage) {
+		return part
+	}
+	return subtract(part, earlier)
+}
+
+// subtract takes usage and turns out of a subagent's charge. A failure is that of a turn, so it goes with the last.
+func subtract(part, counted usage.Charge) usage.Charge {
+	part.Usage = part.Minus(counted.Usage)
+	part.Turns = max(0, part.Turns-counted.Turns)
 	if part.Turns == 0 {
 		part.Failure = ""
 	}
+	return part
+}
+
+// repeatsCommand reports whether an earlier message had the same result, because an extension
+// may save a command's result twice. A tool does not, so its results may just be alike.
+func (m *matcher) repeatsCommand(report *usage.Charge, subagent usage.Subagent) bool {
+	if report.Source != usage.Extension || !subagent.HasTokens() {
+		return false
+	}
+	if m.commandResults[subagent.Counts()] == nil {
+		m.commandResults[subagent.Counts()] = report
+	}
+	return m.commandResults[subagent.Counts()] != report
 }
 
 // matchFailedSession finds the session of a subagent that failed before it used a
 // token. There are no counts to go by, so it must be known as the parent's.
 func (m *matcher) matchFailedSession(part *usage.Charge) bool {
-	for _, c := range m.members {
+	for _, c := range m.candidates {
 		used, responses := c.totalUntil(part.At, responsesOnly)
-		if c.isSubagent && c.beganIn(part) && responses > 0 && !used.HasTokens() && !c.matched[0] {
-			markMatched([]item{{c, 0}})
+		onlyFailed := responses > 0 && !used.HasTokens()
+		if c.isSubagent && c.beganInCallOf(part) && onlyFailed && !c.matched[0] {
+			markMatched([]chargeRef{{c, 0}})
 			return true
 		}
 	}
 	return false
 }
 
-// reduceSum takes out of a bare sum what is counted elsewhere, and reports whether anything is left.
-func (m *matcher) reduceSum(sum *usage.Charge) (isLeft bool) {
-	if m.matchExactly(sum) {
-		return false
+// remainderOfSum returns what is not counted elsewhere of a sum that lists no subagents.
+func (m *matcher) remainderOfSum(sum usage.Charge) (rest usage.Charge, isLeft bool) {
+	if m.matchExactly(&sum) {
+		return sum, false
 	}
 
 	// The subagents that began and ended inside the tool's call are part of its sum.
 	// The rest is the tool's own work, or that of a subagent that left no session.
-	var inside []item
-	for _, c := range m.members {
-		if c.isSubagent && c.beganIn(sum) && !c.end().After(sum.At) {
-			inside = append(inside, c.unmatched(sum.At, responsesOnly)...)
+	// A compaction is too large to fit by chance, so if it fits, the sum includes it.
+	for _, include := range []chargeFilter{allCharges, responsesOnly} {
+		inside := m.unmatchedInCall(&sum, include)
+		if len(inside) > 0 && fitsIn(sumOf(inside), sum.Usage) {
+			markMatched(inside)
+			sum.Usage = sum.Minus(sumOf(inside))
+			sum.Parts = usage.CostParts{}
+			break
 		}
 	}
-	if len(inside) > 0 && fitsIn(sumOf(inside), sum.Usage) {
-		markMatched(inside)
-		sum.Usage = sum.Minus(sumOf(inside))
-		sum.Parts = usage.CostParts{}
+	return sum, sum.HasTokens()
+}
+
+// unmatchedInCall returns the charges of the subagents that began and ended inside a report's tool call.
+func (m *matcher) unmatchedInCall(report *usage.Charge, include chargeFilter) []chargeRef {
+	var inside []chargeRef
+	for _, c := range m.candidates {
+		if c.isSubagent && c.beganInCallOf(report) && !c.end().After(report.At) {
+			inside = append(inside, c.unmatched(report.At, include)...)
+		}
 	}
-	return sum.HasTokens()
+	return inside
 }
