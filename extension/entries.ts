@@ -66,8 +66,8 @@ function replyOf(message: Fields): Fields {
   };
 }
 
-function errorOf({ stopReason, errorMessage }: Fields): string | undefined {
-  return stopReason === "error" ? String(errorMessage ?? "").slice(0, MAX_ERROR_LENGTH) : undefined;
+function errorOf({ errorMessage }: Fields): string | undefined {
+  return typeof errorMessage === "string" ? errorMessage.slice(0, MAX_ERROR_LENGTH) : undefined;
 }
 
 function blockTypeOf(block: Fields): unknown {

@@ -123,10 +123,10 @@ function sessionOf({ sessionManager, cwd, mode }: ExtensionContext) {
   return {
     id: sessionManager.getSessionId(),
     file: absolute(sessionManager.getSessionFile()),
-    dir: absolute(sessionManager.getSessionDir()),
+    sessionDir: absolute(sessionManager.getSessionDir()),
     agentDir: absolute(getAgentDir()),
     cwd: absolute(cwd),
-    project: header?.cwd?.toString() ?? cwd,
+    headerCwd: header?.cwd?.toString() ?? cwd,
     parent: header?.parentSession?.toString(),
     began: header && new Date(header.timestamp),
     ui: mode === "tui",

@@ -111,7 +111,7 @@ func (t trial) printIntervals(p pool) {
 		return
 	}
 	var held int
-	var widths summary.Sample
+	var widths summary.Measurements
 	for range days {
 		speed := speedOf(unwatched(p.draw(t.random, 30)))
 		if speed == nil {

@@ -112,7 +112,7 @@ func (b *browser) tabLines() []string {
 
 // hints names the keys that do something on a page.
 func (b *browser) hints(p *page) []string {
-	hints := []string{"←→ view"}
+	hints := []string{"←→ tab"}
 	if len(p.lines) > p.height {
 		hints = append(hints, fmt.Sprintf("↑↓ scroll %d/%d", p.top+p.height, len(p.lines)))
 	} else if len(p.links) > 1 {

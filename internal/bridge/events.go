@@ -1,13 +1,12 @@
 package bridge
 
 import (
-	"time"
-
 	"pi-metrics/internal/config"
 	"pi-metrics/internal/format"
 	"pi-metrics/internal/run"
 	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/speed"
+	"pi-metrics/internal/usage"
 )
 
 func (s *server) handle(e *event) {
@@ -26,8 +25,7 @@ func (s *server) handle(e *event) {
 		beganRun := s.tracker.Start(e.at())
 		if beganRun {
 			s.loadConfig()
-			s.today.runBegan = e.wall()
-			s.readToday(e.wall())
+			s.readToday(nil, e.wall())
 		}
 	case "agent_settled":
 		s.settle(e)
@@ -56,7 +54,7 @@ func (s *server) addToRun(e *event) {
 	if handler == nil {
 		return
 	}
-	r := s.tracker.At(e.at())
+	r := s.tracker.AdvanceTo(e.at())
 	if r != nil {
 		handler(r, e)
 	}
@@ -66,12 +64,12 @@ var runHandlers = map[string]func(*run.Recording, *event){
 	"turn_start":             func(r *run.Recording, e *event) { r.TurnStart(e.wall()) },
 	"message_start":          withReply((*run.Recording).ReplyStart),
 	"message_end":            withReply((*run.Recording).ReplyEnd),
-	"thinking_start":         func(r *run.Recording, _ *event) { r.Open(speed.Thinking) },
-	"thinking_end":           func(r *run.Recording, _ *event) { r.Shut(speed.Thinking) },
-	"text_start":             func(r *run.Recording, _ *event) { r.Open(speed.Text) },
-	"text_end":               func(r *run.Recording, _ *event) { r.Shut(speed.Text) },
-	"toolcall_start":         func(r *run.Recording, _ *event) { r.Open(speed.Tool) },
-	"toolcall_end":           func(r *run.Recording, _ *event) { r.Shut(speed.Tool) },
+	"thinking_start":         func(r *run.Recording, _ *event) { r.BlockStart(speed.Thinking) },
+	"thinking_end":           func(r *run.Recording, _ *event) { r.BlockEnd(speed.Thinking) },
+	"text_start":             func(r *run.Recording, _ *event) { r.BlockStart(speed.Text) },
+	"text_end":               func(r *run.Recording, _ *event) { r.BlockEnd(speed.Text) },
+	"toolcall_start":         func(r *run.Recording, _ *event) { r.BlockStart(speed.Tool) },
+	"toolcall_end":           func(r *run.Recording, _ *event) { r.BlockEnd(speed.Tool) },
 	"tool_execution_start":   func(r *run.Recording, e *event) { r.ToolStart(e.Call) },
 	"tool_execution_end":     func(r *run.Recording, e *event) { r.ToolEnd(e.Call, e.toolCall()) },
 	"ui_prompt_start":        func(r *run.Recording, _ *event) { r.Dialog(true) },
@@ -110,21 +108,21 @@ func (s *server) addDeltas(e *event) {
 	if !isKnown {
 		return
 	}
-	r := s.tracker.At(e.at())
+	r := s.tracker.AdvanceTo(e.at())
 	if r == nil {
 		return
 	}
 	count := len(e.Deltas) / 2
 	for i := range count {
 		at, size := e.delta(i)
-		s.tracker.At(at).Delta(kind, e.Block, size)
+		s.tracker.AdvanceTo(at).Delta(kind, e.Block, size)
 	}
 	r.NonASCII(clamp(e.NonASCII, 0, count))
 }
 
 // addEntry handles an entry that Pi has saved to the session.
 func (s *server) addEntry(e *event) {
-	r := s.tracker.At(e.at())
+	r := s.tracker.AdvanceTo(e.at())
 	reply, isReply := e.reply()
 	if isReply {
 		if r != nil {
@@ -139,14 +137,14 @@ func (s *server) addEntry(e *event) {
 	if r != nil {
 		r.Charge(charge)
 	} else {
-		s.today.addFinished(charge)
+		s.keepBetweenRuns(charge)
 	}
 	s.sender.addCharge(charge)
 
 	// The last reading may already hold this subagent's usage, from the subagent's
 	// own session. Only the history can tell, so it is read again.
 	if s.tracker.Running() && charge.Source.IsReport() {
-		s.readToday(e.wall().Add(time.Millisecond))
+		s.readToday(s.tracker.SoFar(e.at()), e.wall())
 	}
 }
 
@@ -170,13 +168,26 @@ func (s *server) settle(e *event) {
 
 // keep gives a finished run to /metrics, the export and the history.
 func (s *server) keep(r *run.Record) {
-	s.last = &sessions.WatchedRun{
-		Session: sessions.Header{ID: s.session.ID, Dir: s.session.Project, Began: s.session.Began, Parent: s.session.Parent},
-		File:    s.session.File,
-		Record:  r,
-	}
+	s.last = new(s.watchedRun(r))
 	s.sender.addRun(r)
+	s.record(*s.last)
+}
+
+// keepBetweenRuns keeps usage such as that of /compact, in case its file is deleted before a report reads it.
+func (s *server) keepBetweenRuns(charge usage.Charge) {
+	s.today.addFinished(charge)
+	between := s.watchedRun(&run.Record{Finished: charge.At, Extras: []usage.Charge{charge}})
+	between.BetweenRuns = true
+	s.record(between)
+}
+
+func (s *server) watchedRun(r *run.Record) sessions.WatchedRun {
+	header := sessions.Header{ID: s.session.ID, Dir: s.session.HeaderCwd, Began: s.session.Began, Parent: s.session.Parent}
+	return sessions.WatchedRun{Session: header, File: s.session.File, Record: r}
+}
+
+func (s *server) record(w sessions.WatchedRun) {
 	if s.config.History && s.session.File != "" {
-		s.recorder.record(*s.last)
+		s.recorder.record(w)
 	}
 }

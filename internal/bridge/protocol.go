@@ -45,17 +45,17 @@ type event struct {
 }
 
 type session struct {
-	ID       string `json:"id"`
-	Project  string `json:"project"`
-	File     string `json:"file"` // empty under --no-session
-	Dir      string `json:"dir"`
-	AgentDir string `json:"agentDir"`
-	Cwd      string `json:"cwd"` // Pi's working directory
-	UI       bool   `json:"ui"`
+	ID         string `json:"id"`
+	File       string `json:"file"`       // empty under --no-session
+	SessionDir string `json:"sessionDir"` // where Pi saves its sessions
+	AgentDir   string `json:"agentDir"`
+	Cwd        string `json:"cwd"` // Pi's working directory
+	UI         bool   `json:"ui"`
 
 	// From the session's header.
-	Parent string    `json:"parent"` // the file of the session that this one came from
-	Began  time.Time `json:"began"`
+	HeaderCwd string    `json:"headerCwd"` // the directory in which the session began
+	Parent    string    `json:"parent"`    // the file of the session that this one came from
+	Began     time.Time `json:"began"`
 }
 
 // An output is a line to the adapter.

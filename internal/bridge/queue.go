@@ -7,19 +7,19 @@ import (
 
 // A queue does jobs in order, in the background. The zero value is ready to use.
 type queue struct {
-	last     chan struct{} // closed when the last job is done
-	flushing atomic.Bool   // a flush is waiting its turn
+	last      chan struct{} // closed when the last job is done
+	isWaiting atomic.Bool   // a job of addUnlessWaiting has not started yet
 }
 
-// flush adds a job that takes all that has gathered by the time it starts,
-// unless such a job is already waiting.
-func (q *queue) flush(job func()) {
-	alreadyWaiting := q.flushing.Swap(true)
+// addUnlessWaiting is for a job that handles all that has gathered by the time
+// it starts. If one such job is still waiting, a second would find nothing to do.
+func (q *queue) addUnlessWaiting(job func()) {
+	alreadyWaiting := q.isWaiting.Swap(true)
 	if alreadyWaiting {
 		return
 	}
 	q.add(func() {
-		q.flushing.Store(false)
+		q.isWaiting.Store(false)
 		job()
 	})
 }

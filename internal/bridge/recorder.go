@@ -29,7 +29,7 @@ func (r *recorder) record(run sessions.WatchedRun) {
 }
 
 func (r *recorder) flush() {
-	r.queue.flush(func() {
+	r.queue.addUnlessWaiting(func() {
 		r.mu.Lock()
 		runs := r.unsaved
 		r.unsaved = nil

@@ -15,10 +15,10 @@ import (
 func (s *server) reportEnv() cli.Env {
 	ignore := func(string) {}
 	return cli.Env{
-		Version: s.sender.version, Now: time.Now(), Warn: ignore, Progress: ignore,
+		Version: s.sender.version, Now: time.Now(), Warn: ignore, Progress: ignore, InBackground: true,
 		Pi: &cli.Pi{
-			AgentDir: s.session.AgentDir, Dir: s.session.Project, Session: s.session.ID,
-			SessionDir: s.session.Dir, Unsaved: s.session.File == "", Last: s.last,
+			AgentDir: s.session.AgentDir, Dir: s.session.HeaderCwd, Session: s.session.ID, Began: s.session.Began,
+			SessionDir: s.session.SessionDir, Unsaved: s.session.File == "", Last: s.last,
 		},
 	}
 }

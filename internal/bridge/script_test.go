@@ -148,7 +148,7 @@ func replyOf(at float64, args object) object {
 }
 
 // writeEarlierRun appends a prompt and its reply to sessions/ID.jsonl. Besides those of
-// a reply, its arguments are id, project, name, and a local date and time in "on" unless
+// a reply, its arguments are id, folder, project, name, and a local date and time in "on" unless
 // there is a time in "sent". The file's own time is that of the reply, or else "changed".
 func writeEarlierRun(t *testing.T, agentDir string, args object) {
 	sent := epoch.Add(milliseconds(number(args, "sent", 0)))
@@ -160,6 +160,9 @@ func writeEarlierRun(t *testing.T, agentDir string, args object) {
 	args["sent"] = float64(sent.Sub(epoch).Milliseconds())
 
 	path := sessionFile(agentDir, args["id"])
+	if args["folder"] != nil {
+		path = sessionFile(agentDir, fmt.Sprint(args["folder"], "/", args["id"]))
+	}
 	_, err := os.Stat(path)
 	if err != nil {
 		appendTo(t, path, toJSON(object{"type": "session", "id": args["id"], "cwd": cmp.Or(args["project"], "/shop"), "timestamp": sent}))

@@ -91,7 +91,7 @@ func (s *sender) flush() {
 			s.exporter.AddCharge(context.Background(), c)
 			s.hasUnsent.Store(true)
 		}
-		s.sendQueue.flush(s.send)
+		s.sendQueue.addUnlessWaiting(s.send)
 	})
 }
 

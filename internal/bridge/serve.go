@@ -89,7 +89,6 @@ func newServer(session session, out io.Writer, version string) *server {
 	return &server{
 		out:      w,
 		session:  session,
-		today:    today{isUnsaved: session.File == ""},
 		recorder: newRecorder(session.AgentDir, w),
 		sender:   newSender(version, session, w),
 	}
@@ -115,8 +114,7 @@ func readEvents(in io.Reader, events chan<- *event) {
 func (s *server) handleEvents(events <-chan *event) {
 	s.loadConfig()
 	s.out.send(ready, "")
-	s.today.runBegan = time.Now()
-	s.readToday(time.Now())
+	s.readToday(nil, time.Now())
 
 	timer := time.NewTimer(idleLimit)
 	defer timer.Stop()

@@ -16,98 +16,91 @@ import (
 // today works out the value of {today} without waiting for the disk. The value is the
 // last reading of the history, plus the charges of this session that the reading lacks.
 type today struct {
-	isUnsaved bool           // the session has no file, so no reading has any of its charges
-	runBegan  time.Time      // of the latest run; before the first, when the program started
-	finished  []usage.Charge // those of today that are not in a run in progress
+	finished []usage.Charge // this session's, but for those of a run in progress
 
 	requests    requestCounter
-	lastReading atomic.Pointer[reading]
+	lastReading atomic.Pointer[cli.Day]
 }
 
-// A reading is what all sessions had cost between a midnight and some time.
-type reading struct {
-	cost            run.DayCost
-	midnight, until time.Time
-	// This session's responses are in it only up to the start of a run. The history
-	// sums a run's responses together, so it cannot divide them at another time.
-	responsesUntil time.Time
-}
-
-// readToday reads today's cost up to a time, in the background, if a template shows it.
-func (s *server) readToday(until time.Time) {
+// readToday reads today's cost in the background, if a template shows it. The run may be nil.
+func (s *server) readToday(current *run.Record, now time.Time) {
 	isShown := s.session.UI && (s.format.Has(format.Today) || s.indicator.template.Has(format.Today))
 	if !isShown {
 		return
 	}
 	env := s.reportEnv()
-	next := reading{midnight: midnightBefore(until), until: until, responsesUntil: s.today.runBegan}
+	midnight := midnightBefore(now)
+	var unsavedReports []usage.Charge
+	if env.Pi.Unsaved {
+		isLeftOut := func(c usage.Charge) bool { return !c.Source.IsReport() || c.At.Before(midnight) }
+		unsavedReports = slices.DeleteFunc(slices.Concat(s.today.finished, chargesOf(current)), isLeftOut)
+	}
+
 	isLatest := s.today.requests.next()
 	s.queueReport(func() {
 		if !isLatest() {
 			return
 		}
+		var day *cli.Day
 		err := s.readHistory(func() (err error) {
-			next.cost, err = cli.CostInPeriod(env, next.midnight, next.until, next.responsesUntil)
+			day, err = cli.ReadDay(env, midnight, unsavedReports)
 			return err
 		})
 		if err != nil {
 			s.out.warn("today", fmt.Sprintf("{today} could not be brought up to date: %v", err))
 			return
 		}
-		s.today.lastReading.Store(&next)
+		s.today.lastReading.Store(day)
 	})
 }
 
-// addFinished keeps charges for as long as they are today's.
+// addFinished keeps charges for as long as they are today's, and no reading includes them.
 func (t *today) addFinished(charges ...usage.Charge) {
 	midnight := midnightBefore(time.Now())
+	day := t.lastReading.Load()
 	t.finished = append(t.finished, charges...)
-	t.finished = slices.DeleteFunc(t.finished, func(c usage.Charge) bool { return c.At.Before(midnight) })
+	t.finished = slices.DeleteFunc(t.finished, func(c usage.Charge) bool {
+		// If the session is not saved, each reading needs its usage reports again.
+		isRead := day != nil && day.Includes(c) && !c.Source.IsReport()
+		return isRead || c.At.Before(midnight)
+	})
 }
 
 // cost returns today's cost with the current run, or nil until the first reading is done.
 func (t *today) cost(current *run.Record, now time.Time) *run.DayCost {
-	last := t.lastReading.Load()
-	if last == nil {
+	day := t.lastReading.Load()
+	if day == nil {
 		return nil
 	}
 	midnight := midnightBefore(now)
-	var total run.DayCost
-	if last.midnight.Equal(midnight) {
-		total = last.cost
+	if !day.Midnight.Equal(midnight) {
+		day = &cli.Day{}
 	}
 
-	var responses, extras []usage.Charge
+	total := day.Cost
+	var reports []usage.Charge
 	for _, c := range slices.Concat(t.finished, chargesOf(current)) {
-		wasRead := !t.isUnsaved && last.covers(c)
-		if wasRead || c.At.Before(midnight) {
-			continue
-		}
-		if c.Source == usage.Response {
-			responses = append(responses, c)
-		} else {
-			extras = append(extras, c)
+		switch {
+		case day.Includes(c) || c.At.Before(midnight):
+		case !c.Source.IsReport():
+			total.Add(c)
+		// A report may repeat a subagent that is in the reading. It then waits for the next reading, which has begun.
+		case !day.HasSubagents:
+			reports = append(reports, c)
 		}
 	}
 	// ExtraCharges counts a subagent once, even if it was reported twice.
-	unread := run.Record{Extras: extras}
-	for _, c := range slices.Concat(responses, unread.ExtraCharges()) {
-		total.Dollars += c.Cost
-		hasNoPrice := c.Cost == 0 && !c.Billed && c.Tokens() > 0
-		total.LacksPrices = total.LacksPrices || hasNoPrice
+	unread := run.Record{Extras: reports}
+	for _, c := range unread.ExtraCharges() {
+		total.Add(c)
 	}
 	return &total
 }
 
-// covers reports whether a charge of this session is early enough to be in the reading.
-func (r *reading) covers(c usage.Charge) bool {
-	if c.Source == usage.Response {
-		return c.At.Before(r.responsesUntil)
-	}
-	return c.At.Before(r.until)
-}
-
 func chargesOf(r *run.Record) []usage.Charge {
+	if r == nil {
+		return nil
+	}
 	charges := slices.Clone(r.Extras)
 	for i := range r.Turns {
 		charges = append(charges, r.Turns[i].Charge)

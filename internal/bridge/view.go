@@ -40,6 +40,7 @@ type viewer struct {
 func (s *server) showView(request viewRequest) {
 	env := s.reportEnv()
 	env.Screen = request.screen()
+	env.InBackground = false
 	v := &s.viewer
 	isLatest := v.views.next()
 	s.queueReport(func() {

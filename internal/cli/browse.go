@@ -92,8 +92,7 @@ func narrowedTo(row *summary.Row, q summary.Query, now time.Time) (summary.Query
 			return q, false
 		case dimension.IsPeriod:
 			from, to, err := spanOf(key, now)
-			isUndated := row.First.IsZero()
-			if err != nil || isUndated {
+			if err != nil {
 				return q, false
 			}
 			q = withinPeriod(q, from, to)

@@ -22,8 +22,10 @@ type Env struct {
 	Screen  report.Screen
 	// IsInteractive says that a person reads Out, and no program.
 	IsInteractive bool
-	Warn          func(string)
-	Progress      func(string)
+	// InBackground says that no one reads the warnings.
+	InBackground bool
+	Warn         func(string)
+	Progress     func(string)
 
 	Pi *Pi // nil in a shell
 }
@@ -31,8 +33,9 @@ type Env struct {
 // Pi is the session in which /metrics was typed.
 type Pi struct {
 	AgentDir   string
-	Dir        string // the working directory
-	Session    string // its id
+	Dir        string    // the working directory
+	Session    string    // its id
+	Began      time.Time // of the session
 	SessionDir string
 	Unsaved    bool                 // under --no-session
 	Last       *sessions.WatchedRun // its last run since it was opened, if any

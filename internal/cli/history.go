@@ -58,12 +58,9 @@ func (a *app) store() history.Store {
 
 func (a *app) sources(agentDir string) history.Sources {
 	dir := config.SessionDir(a.sessionDir, agentDir)
-	src := history.Sources{Paths: []string{dir}, Only: a.sessionDir != "", Progress: report.Progress(a.Progress)}
-	if src.Only && isMissing(dir) {
-		a.Warn(dir + " does not exist.")
-	}
+	src := history.Sources{Paths: []string{dir}, LookOnly: a.sessionDir != "", InBackground: a.InBackground, Progress: report.Progress(a.Progress)}
 	// Pi may have been started with a --session-dir of its own.
-	if !src.Only && a.Pi != nil && a.Pi.SessionDir != "" && a.agentDir == "" {
+	if !src.LookOnly && a.Pi != nil && a.Pi.SessionDir != "" && a.agentDir == "" {
 		src.Paths = append(src.Paths, a.Pi.SessionDir)
 	}
 	return src
@@ -72,8 +69,12 @@ func (a *app) sources(agentDir string) history.Sources {
 // withHistory calls f with the history, after reading what is new in Pi's sessions.
 func (a *app) withHistory(f func(*history.View) error) error {
 	store := a.store()
+	sources := a.sources(store.AgentDir)
+	if sources.LookOnly && isMissing(sources.Paths[0]) {
+		return errors.New(sources.Paths[0] + " does not exist")
+	}
 	defer a.Progress("")
-	err := store.Query(a.sources(store.AgentDir), f)
+	err := store.Query(sources, f)
 	// Such an error is about the arguments, so it is shown without the name of the history's file.
 	notFound, isNotFound := errors.AsType[summary.NotFound](err)
 	if isNotFound {

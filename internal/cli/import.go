@@ -13,6 +13,7 @@ import (
 	"pi-metrics/internal/config"
 	"pi-metrics/internal/format"
 	"pi-metrics/internal/report"
+	"pi-metrics/internal/sessions"
 )
 
 func (a *app) importCommand() *cobra.Command {
@@ -32,13 +33,18 @@ func (a *app) importAll(paths []string) error {
 	} else if store.Off {
 		return errors.New(`history is off, so nothing can be added to it. To see a report without storing anything: pi-metrics --session-dir DIR`)
 	}
+	for _, path := range paths {
+		if holdsNothing(path) {
+			return fmt.Errorf("%s holds no session file (*.jsonl) and no history.db", path)
+		}
+	}
 	for _, path := range slices.Concat(paths, historiesIn(paths)) {
 		added, err := store.Import(config.Expand(path), report.Progress(a.Progress))
 		a.Progress("")
 		if err != nil {
 			return err
 		}
-		text := fmt.Sprintf("%s: added %s.", path, format.Plural(added, "response or other entry", "responses and other entries"))
+		text := fmt.Sprintf("%s: added %s.", path, format.Plural(added, "usage entry", "usage entries"))
 		if added == 0 {
 			text = path + ": nothing new."
 		}
@@ -47,6 +53,13 @@ func (a *app) importAll(paths []string) error {
 		}
 	}
 	return nil
+}
+
+// holdsNothing reports whether a path is a directory with nothing to import, which is likely the wrong one.
+func holdsNothing(path string) bool {
+	files, readErrors := sessions.Find([]string{config.Expand(path)}, nil)
+	isEmpty := len(files) == 0 && len(readErrors) == 0 && historiesIn([]string{path}) == nil
+	return isEmpty && !isMissing(config.Expand(path))
 }
 
 // historiesIn finds the history in a copy of another machine's agent directory.

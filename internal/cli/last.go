@@ -32,7 +32,7 @@ func (a *app) last(json bool) error {
 	case store.Off && !isMissing(store.AgentDir):
 		return a.print(a.Screen.Note("History is off, so no run is kept. Inside Pi, /metrics last shows the last one."))
 	}
-	return a.print(a.Screen.Note("No run yet. Send Pi a prompt with pi-metrics installed, and ask again. For earlier runs: pi-metrics session"))
+	return a.print(a.Screen.Note("No run has been watched yet. Send Pi a prompt with pi-metrics installed, and ask again. For earlier runs: pi-metrics session"))
 }
 
 func (a *app) lastRun(store history.Store) (*sessions.WatchedRun, error) {

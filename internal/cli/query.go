@@ -23,7 +23,7 @@ func (a *app) takeWords(f reportFlags, args []string) (reportFlags, error) {
 		_, _, err := spanOf(word, a.Now)
 		switch {
 		case err != nil:
-			return f, usageErrorf("%q is no command, grouping or date. Try: pi-metrics %s, or --help", word, suggestionFor(word))
+			return f, usageErrorf("%q is not a command, a grouping or a date. Try: pi-metrics %s, or --help", word, suggestionFor(word))
 		case f.on+f.since+f.until != "":
 			return f, usageErrorf("%q is a second period. Try: pi-metrics --since DATE --until DATE", word)
 		}
@@ -39,8 +39,11 @@ func suggestionFor(word string) string {
 	if looksLikeID {
 		return "session " + word
 	}
+	if filepath.Ext(word) == ".html" {
+		return "--html > " + word
+	}
 	for _, d := range summary.Dimensions {
-		if len(word) >= 4 && strings.HasPrefix(d.Name, strings.ToLower(word[:4])) {
+		if len(word) >= 3 && strings.HasPrefix(d.Name, strings.ToLower(word[:3])) {
 			return "--by " + d.Name
 		}
 	}

@@ -20,24 +20,24 @@ const endMark = 0xff
 // ErrInvalid says that some bytes are not what Encode wrote.
 var ErrInvalid = errors.New("stored records cannot be decoded")
 
-// Encode returns the bytes of count records. The function show shows the coder the ith record's fields.
-func Encode(count int, show func(c *Coder, i int)) []byte {
+// Encode returns the bytes of count records. The function codeRecord passes the ith record's fields to the coder.
+func Encode(count int, codeRecord func(c *Coder, i int)) []byte {
 	const usualRecord = 128
 	c := Coder{data: make([]byte, 0, count*usualRecord+1)}
 	for i := range count {
-		show(&c, i)
+		codeRecord(&c, i)
 	}
 	return append(c.data, endMark)
 }
 
-// Decode reads records. For each, show shows the coder the fields to set, and then visit is called.
-func Decode(data []byte, show func(*Coder), visit func()) error {
+// Decode reads records. For each, codeRecord passes the coder the fields to set, and then visit is called.
+func Decode(data []byte, codeRecord func(*Coder), visit func()) error {
 	if len(data) == 0 || data[len(data)-1] != endMark {
 		return ErrInvalid
 	}
 	c := Coder{data: data[:len(data)-1], decoding: true}
 	for c.at < len(c.data) {
-		show(&c)
+		codeRecord(&c)
 		if c.failed {
 			return ErrInvalid
 		}
@@ -46,7 +46,7 @@ func Decode(data []byte, show func(*Coder), visit func()) error {
 	return nil
 }
 
-// A Coder writes each field that it is shown or, when decoding, sets it.
+// A Coder writes each field that is passed to it or, when decoding, sets it.
 type Coder struct {
 	data     []byte
 	at       int // of the next byte to decode
@@ -93,8 +93,8 @@ func (c *Coder) Ints(fields ...*int64) {
 	}
 }
 
-// Hash codes a number that uses all of its bits.
-func (c *Coder) Hash(field *uint64) {
+// Fixed64 always takes eight bytes, which suits a number that uses all of its bits, as a hash does.
+func (c *Coder) Fixed64(field *uint64) {
 	if !c.decoding {
 		c.data = binary.LittleEndian.AppendUint64(c.data, *field)
 	} else if bytes := c.take(8); bytes != nil {
@@ -127,7 +127,7 @@ func (c *Coder) Floats(fields ...*float64) {
 	for _, field := range fields {
 		bits := math.Float64bits(*field)
 		if c.Flag(bits != 0) {
-			c.Hash(&bits)
+			c.Fixed64(&bits)
 		} else {
 			bits = 0
 		}
@@ -202,7 +202,7 @@ func (c *Coder) getText() string {
 	return text
 }
 
-// List codes the length of a list, gives the list that length, and returns it for the caller to show its items.
+// List codes the length of a list, gives the list that length, and returns it for the caller to code its items.
 func List[T any](c *Coder, list *[]T) []T {
 	if !c.decoding {
 		c.put(uint64(len(*list)))

@@ -82,13 +82,14 @@ func (s *Salvage) Each(query string, args, dest []any, visit func() error) error
 // EachRow visits the rows of a table in the order in which they were added. It steps
 // over damaged pages, because the newest rows lie behind them and are in no backup yet.
 func (s *Salvage) EachRow(table, columns string, dest []any, visit func() error) error {
-	const mostLostTogether = 10_000
+	// After this many unreadable rows in a row, the rest of the table is taken to be lost.
+	const mostFailures = 10_000
 	var rowid int64
 	dest = append([]any{&rowid}, dest...)
-	for lost := 0; lost < mostLostTogether; lost++ {
+	for failures := 0; failures < mostFailures; failures++ {
 		var visitErr error
 		err := s.DB.Each("SELECT rowid, "+columns+" FROM "+table+" WHERE rowid > ?", []any{rowid}, dest, func() error {
-			lost = 0
+			failures = 0
 			visitErr = visit()
 			return visitErr
 		})

@@ -9,6 +9,7 @@ import (
 
 	"pi-metrics/internal/merge"
 	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/tally"
 )
 
 // A rewrite is what a block is going to hold.
@@ -19,7 +20,7 @@ type rewrite struct {
 
 // apply makes the changes to a session in the blocks that they were worked out from.
 // It marks each session as stale whose blocks are then different.
-func (h *tables) apply(s *sessions.Info, changes []merge.Change, blocks []*block) error {
+func (h *connection) apply(s *sessions.Info, changes []merge.Change, blocks []*block) error {
 	rewrites := rewritesOf(s, changes, blocks)
 	keys := slices.SortedFunc(maps.Keys(rewrites), func(a, b blockKey) int {
 		return cmp.Or(cmp.Compare(a.session, b.session), cmp.Compare(a.slot, b.slot))
@@ -51,7 +52,7 @@ func (h *tables) apply(s *sessions.Info, changes []merge.Change, blocks []*block
 	return nil
 }
 
-func startOf(slot int64) time.Time { return time.UnixMilli(slot * blockLength.Milliseconds()) }
+func startOf(slot int64) time.Time { return time.UnixMilli(slot * tally.Slot.Milliseconds()) }
 
 // rewritesOf returns the blocks that the changes touch: those of s, and any that lose an entry to it.
 func rewritesOf(s *sessions.Info, changes []merge.Change, blocks []*block) map[blockKey]*rewrite {
@@ -90,7 +91,7 @@ func rewritesOf(s *sessions.Info, changes []merge.Change, blocks []*block) map[b
 }
 
 // writeBlock stores a block, and reports whether that changed it.
-func (h *tables) writeBlock(key blockKey, r *rewrite) (isChanged bool, err error) {
+func (h *connection) writeBlock(key blockKey, r *rewrite) (isChanged bool, err error) {
 	if len(r.entries) == 0 {
 		return true, h.Exec("DELETE FROM blocks WHERE session = ? AND slot = ?", key.session, key.slot)
 	}

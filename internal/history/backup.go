@@ -24,7 +24,7 @@ func (s Store) backupIsDue() bool {
 }
 
 // backUp copies the open history. It returns an error only if the history is damaged.
-func (s Store) backUp(h *tables) error {
+func (s Store) backUp(h *connection) error {
 	replacesOne := exists(s.backupPath())
 	copyAndCheck := func(draft string) error {
 		err := h.Read(func() error {

@@ -8,9 +8,16 @@ import (
 	"pi-metrics/internal/sessions"
 )
 
+// These say whose a history or a run is. Only this machine's own history knows the
+// paths of its session files, and which run was the last.
+const (
+	thisMachine  = true
+	otherMachine = false
+)
+
 // addHistory adds all that can be read of the history at path, in any format. It returns
-// errPartlyRead if that was not everything. The flag says that it is this machine's own.
-func (h *tables) addHistory(path string, isOwn bool) error {
+// errPartlyRead if that was not everything.
+func (h *connection) addHistory(path string, isOwn bool) error {
 	if _, isSQLite := readHeader(path); !isSQLite {
 		return errNotHistory
 	}
@@ -61,7 +68,7 @@ func readerFor(db *database.DB, path string) (historyReader, error) {
 
 // A copier stores what is read of another history.
 type copier struct {
-	h     *tables
+	h     *connection
 	isOwn bool
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"pi-metrics/internal/history"
 	"pi-metrics/internal/summary"
 )
 
@@ -221,6 +222,8 @@ func TestDamageThatPiMetIsToldToTheNextReport(t *testing.T) {
 	f.must(os.WriteFile(f.Path(), []byte(strings.Repeat("junk", 999)), 0o600))
 	f.must(f.watch("s.jsonl", header("s", 0), response(1, 10)))
 	f.warned("The history was damaged")
+	f.must(f.Query(history.Sources{InBackground: true}, func(*history.View) error { return nil }))
+	f.warned()
 	f.expect("s:1/10/1")
 	f.warned("The history was damaged")
 }

@@ -8,17 +8,16 @@ import (
 	"pi-metrics/internal/database"
 	"pi-metrics/internal/merge"
 	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/tally"
 )
 
 // Entries are stored in blocks: one row has those of one session in one quarter of an
-// hour. Two sights of an entry always have the same time, so adding entries reads
+// hour, a tally.Slot. Two versions of an entry always have the same time, so adding entries reads
 // and writes only the blocks of their times, however long their session is.
-
-const blockLength = 15 * time.Minute
 
 type blockKey struct{ slot, session int64 }
 
-func slotOf(t time.Time) int64 { return database.Millis(t) / blockLength.Milliseconds() }
+func slotOf(t time.Time) int64 { return database.Millis(t) / tally.Slot.Milliseconds() }
 
 // A block is a row of the table of blocks.
 type block struct {
@@ -28,7 +27,7 @@ type block struct {
 }
 
 // blocksWhere returns the blocks that a clause picks.
-func (h *tables) blocksWhere(clause string, args ...any) ([]*block, error) {
+func (h *connection) blocksWhere(clause string, args ...any) ([]*block, error) {
 	var blocks []*block
 	var row block
 	var count int64
@@ -44,7 +43,7 @@ func (h *tables) blocksWhere(clause string, args ...any) ([]*block, error) {
 }
 
 // entriesWhere returns the entries of the blocks that a clause picks.
-func (h *tables) entriesWhere(clause string, args ...any) ([]*sessions.Entry, error) {
+func (h *connection) entriesWhere(clause string, args ...any) ([]*sessions.Entry, error) {
 	blocks, err := h.blocksWhere(clause, args...)
 	var entries []*sessions.Entry
 	for _, b := range blocks {
@@ -55,13 +54,13 @@ func (h *tables) entriesWhere(clause string, args ...any) ([]*sessions.Entry, er
 	return entries, err
 }
 
-func (h *tables) entriesOf(s *sessions.Info) ([]*sessions.Entry, error) {
+func (h *connection) entriesOf(s *sessions.Info) ([]*sessions.Entry, error) {
 	return h.entriesWhere("WHERE session = ? ORDER BY slot", s.Number)
 }
 
 // add stores what a reading adds, and returns those of its entries that count for
 // its session, in order. Adding the same reading again changes nothing.
-func (h *tables) add(reading merge.Reading) ([]*sessions.Entry, error) {
+func (h *connection) add(reading merge.Reading) ([]*sessions.Entry, error) {
 	times := make([]int64, len(reading.Entries))
 	for i := range reading.Entries {
 		times[i] = database.Millis(reading.Entries[i].At)
@@ -86,11 +85,11 @@ func (h *tables) add(reading merge.Reading) ([]*sessions.Entry, error) {
 }
 
 // blocksAround returns the blocks of s in the slots of the sorted times, and those of other sessions that overlap the times.
-func (h *tables) blocksAround(s *sessions.Info, times []int64) ([]*block, error) {
+func (h *connection) blocksAround(s *sessions.Info, times []int64) ([]*block, error) {
 	var blocks []*block
 	for len(times) > 0 {
-		slot := times[0] / blockLength.Milliseconds()
-		inSlot, _ := slices.BinarySearch(times, (slot+1)*blockLength.Milliseconds())
+		slot := times[0] / tally.Slot.Milliseconds()
+		inSlot, _ := slices.BinarySearch(times, (slot+1)*tally.Slot.Milliseconds())
 		const clause = "INDEXED BY blocks_by_time WHERE slot = ? AND (session = ? OR last >= ? AND first <= ?)"
 		found, err := h.blocksWhere(clause, slot, s.Number, times[0], times[inSlot-1])
 		if err != nil {
@@ -103,7 +102,7 @@ func (h *tables) blocksAround(s *sessions.Info, times []int64) ([]*block, error)
 }
 
 // storedAt returns the entries of the blocks that have one of the sorted times.
-func (h *tables) storedAt(times []int64, blocks []*block) ([]merge.Stored, error) {
+func (h *connection) storedAt(times []int64, blocks []*block) ([]merge.Stored, error) {
 	var stored []merge.Stored
 	owners := map[int64]*sessions.Info{}
 	for _, b := range blocks {

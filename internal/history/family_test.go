@@ -136,7 +136,17 @@ var families = map[string]struct {
 		parentFile: calling(result(4)),
 		"a.jsonl":  offspring("a", 3, response(70, 7)),
 		"f.jsonl":  offspring("fork", 60, response(1, 100), response(61, 1), result(80, used(7))),
-	}, "fork:2/8/0 parent:1/100/0"},
+	}, "fork:1/1/0 parent:2/107/0"},
+	"another session asks about it": {files{
+		parentFile:                    calling(result(4)),
+		below + "run-0/session.jsonl": header("a", 40) + response(41, 7),
+		"other.jsonl":                 header("other", 20) + response(21, 1) + result(60, results(child(moved+below+"run-0/session.jsonl", 7))),
+	}, "other:1/1/0 parent:2/107/0"},
+	"a later session names its file too": {files{
+		parentFile:        calling(result(30, results(child("/x/y/z/child.jsonl", 7)))),
+		"y/z/child.jsonl": header("a", 4) + response(5, 7),
+		"other.jsonl":     header("other", 900) + response(901, 1) + result(910, results(child("/x/y/z/child.jsonl", 7))),
+	}, "other:1/1/0 parent:2/107/0"},
 	"a stranger long before, and one after": {files{
 		parentFile: calling(result(4), response(590, 0), result(600, used(7))),
 		"a.jsonl":  header("a", 4) + response(5, 7),

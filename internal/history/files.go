@@ -12,29 +12,29 @@ import (
 	"pi-metrics/internal/sessions"
 )
 
-// A readFile is a file and what was read of it.
-type readFile struct {
+// A fileContents is a session file and what it holds, or the error from reading it.
+type fileContents struct {
 	sessions.File
 	sessions.Contents
 	err error
 }
 
-func read(reader *sessions.Reader, f sessions.File) readFile {
+func read(reader *sessions.Reader, f sessions.File) fileContents {
 	in, err := os.Open(f.Path)
 	if err != nil {
-		return readFile{File: f, err: err}
+		return fileContents{File: f, err: err}
 	}
 	defer in.Close()
 	contents, err := reader.Read(in)
-	return readFile{f, contents, err}
+	return fileContents{f, contents, err}
 }
 
 // readAhead reads files on several processors. It returns a function that gives them
 // in order, one at each call, and reads only a few ahead of that, to bound the memory.
-func readAhead(files []sessions.File, stop <-chan struct{}) (next func() readFile) {
-	results := make([]chan readFile, min(runtime.GOMAXPROCS(0), 4, len(files)))
+func readAhead(files []sessions.File, stop <-chan struct{}) (next func() fileContents) {
+	results := make([]chan fileContents, min(runtime.GOMAXPROCS(0), 4, len(files)))
 	for worker := range results {
-		results[worker] = make(chan readFile, 4)
+		results[worker] = make(chan fileContents, 4)
 		go func() {
 			var reader sessions.Reader
 			for i := worker; i < len(files); i += len(results) {
@@ -47,14 +47,14 @@ func readAhead(files []sessions.File, stop <-chan struct{}) (next func() readFil
 		}()
 	}
 	taken := -1
-	return func() readFile {
+	return func() fileContents {
 		taken++
 		return <-results[taken%len(results)]
 	}
 }
 
 // readAndStore stores the files in order, and returns an error for each that could not be read.
-func (h *tables) readAndStore(files []sessions.File, progress func(done, total int64)) (unread []error, err error) {
+func (h *connection) readAndStore(files []sessions.File, progress func(done, total int64)) (readErrors []error, err error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
@@ -74,7 +74,7 @@ func (h *tables) readAndStore(files []sessions.File, progress func(done, total i
 				f = next()
 			}
 			if f.err != nil {
-				unread = append(unread, f.err)
+				readErrors = append(readErrors, f.err)
 			} else if err := h.storeFile(f); err != nil {
 				return err
 			}
@@ -88,10 +88,10 @@ func (h *tables) readAndStore(files []sessions.File, progress func(done, total i
 		}
 		return nil
 	})
-	return unread, err
+	return readErrors, err
 }
 
-func (h *tables) storeFile(f readFile) error {
+func (h *connection) storeFile(f fileContents) error {
 	// Another report that runs at the same time may have been first.
 	var isStored bool
 	const query = "SELECT true FROM files WHERE path = ? AND size = ? AND modified = ? AND reader = ?"
@@ -118,7 +118,7 @@ func (h *tables) storeFile(f readFile) error {
 // sessionIn returns the session that a file holds. If a session is deleted while Pi
 // is working in it, Pi makes the file again without a header. Such a file continues
 // the session that it held, and a name that Pi gave it tells which that was.
-func (h *tables) sessionIn(f readFile) (seen sessions.Info, isSession bool, err error) {
+func (h *connection) sessionIn(f fileContents) (seen sessions.Info, isSession bool, err error) {
 	if f.HasHeader {
 		return infoOf(f.Header, f.Path), true, nil
 	}
@@ -131,14 +131,15 @@ func (h *tables) sessionIn(f readFile) (seen sessions.Info, isSession bool, err 
 	return sessions.Info{ID: id, Began: began}, namedByPi && len(f.Entries) > 0, err
 }
 
-func (h *tables) storeSession(seen sessions.Info, f readFile) error {
+func (h *connection) storeSession(seen sessions.Info, f fileContents) error {
 	seen.Name = f.Name
 	seen.NamedAt = f.NamedAt
-	s, err := h.register(seen, []family.File{family.FileOf(f.Path, f.Parent, exists)}, true)
+	const isLatest = true
+	s, err := h.register(seen, []family.File{family.FileOf(f.Path, f.Parent, exists)}, isLatest)
 	if err != nil {
 		return err
 	}
-	own, err := h.add(merge.Reading{Session: s, Entries: f.Entries, IsLatest: true})
+	own, err := h.add(merge.Reading{Session: s, Entries: f.Entries, IsLatest: isLatest})
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,7 @@
 // Package history keeps the figures of past runs and sessions in SQLite.
 //
 // It only stores. Package merge decides what new entries add, package family who
-// is whose subagent, and package tally what the entries come to. Each entry is stored
+// is whose subagent, and package tally what the entries add up to. Each entry is stored
 // once, however often it is written, so any write can be killed or repeated.
 // docs/architecture.md describes the tables.
 package history
@@ -47,8 +47,8 @@ const (
 	reportWait = 8 * time.Second
 )
 
-// tables is an open history.
-type tables struct {
+// A connection is an open history.
+type connection struct {
 	*database.DB
 	warn func(string)
 }
@@ -57,37 +57,37 @@ type tables struct {
 // consistent view of it. If that finds damage, it calls query again after a repair.
 func (s Store) Query(src Sources, query func(*View) error) error {
 	s.Warn = warnOnce(s.Warn)
-	answer := func(h *tables) error {
+	answer := func(h *connection) error {
 		if err := h.update(src); err != nil {
 			return err
 		}
-		if src.Only && s.Exists() {
+		if src.LookOnly && s.Exists() {
 			if err := h.borrowTimings(s.Path()); err != nil {
 				return err
 			}
 		}
 		return h.Read(func() error { return query(newView(h)) })
 	}
-	if s.Off || src.Only {
-		return s.inScratch(answer)
+	if s.Off || src.LookOnly {
+		return s.withScratchHistory(answer)
 	}
-	return s.useOrCopy(answer)
+	return s.withHistoryOrCopy(answer)
 }
 
-// useOrCopy calls f with the history or, if that cannot be written, with a copy of
+// withHistoryOrCopy calls f with the history or, if that cannot be written, with a copy of
 // it. So a read-only or full disk still gives the right answer.
-func (s Store) useOrCopy(f func(*tables) error) error {
-	err := s.useAndBackUp(f)
+func (s Store) withHistoryOrCopy(f func(*connection) error) error {
+	err := s.withHistoryThenBackUp(f)
 	_, isFileError := errors.AsType[*fs.PathError](err)
 	if !isFileError && !database.IsUnwritable(err) {
 		return err
 	}
 	s.Warn(fmt.Sprintf("The history could not be brought up to date: %v", err))
-	return s.inScratch(func(h *tables) error {
+	return s.withScratchHistory(func(h *connection) error {
 		for _, path := range []string{s.Path(), s.backupPath()} {
 			info, err := os.Stat(path)
 			if errors.Is(err, fs.ErrPermission) || err == nil && info.Size() > 0 {
-				if err := h.addCopyOf(path, true); err != nil {
+				if err := h.addCopyOf(path, thisMachine); err != nil {
 					return fmt.Errorf("%s: %w", path, err)
 				}
 				break
@@ -97,8 +97,8 @@ func (s Store) useOrCopy(f func(*tables) error) error {
 	})
 }
 
-func (s Store) useAndBackUp(f func(*tables) error) error {
-	return s.use(reportWait, func(h *tables) error {
+func (s Store) withHistoryThenBackUp(f func(*connection) error) error {
+	return s.withHistory(reportWait, func(h *connection) error {
 		if err := f(h); err != nil {
 			return err
 		}
@@ -109,7 +109,7 @@ func (s Store) useAndBackUp(f func(*tables) error) error {
 	})
 }
 
-func (s Store) inScratch(f func(*tables) error) error {
+func (s Store) withScratchHistory(f func(*connection) error) error {
 	db, err := database.OpenScratch()
 	if err != nil {
 		return err
@@ -118,7 +118,7 @@ func (s Store) inScratch(f func(*tables) error) error {
 	if err := createTables(db); err != nil {
 		return err
 	}
-	return f(&tables{DB: db, warn: s.Warn})
+	return f(&connection{DB: db, warn: s.Warn})
 }
 
 // warnOnce passes on each warning only the first time.

@@ -26,16 +26,16 @@ func (s Store) Import(path string, progress func(done, total int64)) (added int6
 	s.Warn = warnOnce(s.Warn)
 	// This is kept apart, so that it is not taken for the state of our own history.
 	var otherErr error
-	err = s.useAndBackUp(func(h *tables) error {
+	err = s.withHistoryThenBackUp(func(h *connection) error {
 		before, err := h.countEntries()
 		if err != nil {
 			return err
 		}
 		own, _ := os.Stat(s.Path())
 		if isSessions {
-			err = h.update(Sources{Paths: []string{path}, Progress: progress})
+			err = h.update(Sources{Paths: []string{path}, skipsKnownFiles: true, Progress: progress})
 		} else if !os.SameFile(info, own) {
-			otherErr = h.addCopyOf(path, false)
+			otherErr = h.addCopyOf(path, otherMachine)
 			err = h.refreshStale()
 		}
 		if err != nil {
@@ -56,13 +56,13 @@ func hasSessionHeader(path string) bool {
 	return !isSQLite && read(new(sessions.Reader), sessions.File{Path: path}).HasHeader
 }
 
-func (h *tables) countEntries() (count int64, err error) {
+func (h *connection) countEntries() (count int64, err error) {
 	err = h.One("SELECT total(count) FROM blocks", nil, &count)
 	return count, err
 }
 
 // addCopyOf adds a history through a copy of it, because opening a file with a journal beside it changes the file.
-func (h *tables) addCopyOf(path string, isOwn bool) error {
+func (h *connection) addCopyOf(path string, isOwn bool) error {
 	dir, err := os.MkdirTemp("", "pi-metrics-")
 	if err != nil {
 		return err

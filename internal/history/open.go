@@ -19,10 +19,10 @@ var (
 	errOld   = errors.New("the history is in an older format")
 )
 
-// use opens the history for the length of one call, so that an idle Pi holds no file.
+// withHistory opens the history for the length of one call, so that an idle Pi holds no file.
 // A history that is missing, old or damaged is built anew, and f is called again.
-func (s Store) use(wait time.Duration, f func(*tables) error) error {
-	err := s.useOrRebuild(wait, f)
+func (s Store) withHistory(wait time.Duration, f func(*connection) error) error {
+	err := s.openOrRebuild(wait, f)
 	if database.IsBusy(err) {
 		err = errInUse
 	}
@@ -32,7 +32,7 @@ func (s Store) use(wait time.Duration, f func(*tables) error) error {
 	return nil
 }
 
-func (s Store) useOrRebuild(wait time.Duration, f func(*tables) error) error {
+func (s Store) openOrRebuild(wait time.Duration, f func(*connection) error) error {
 	if err := os.MkdirAll(filepath.Dir(s.Path()), 0o700); err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (s Store) useOrRebuild(wait time.Duration, f func(*tables) error) error {
 	}
 }
 
-func (s Store) open(wait time.Duration, f func(*tables) error) error {
+func (s Store) open(wait time.Duration, f func(*connection) error) error {
 	if !exists(s.Path()) {
 		return errEmpty
 	}
@@ -76,7 +76,7 @@ func (s Store) open(wait time.Duration, f func(*tables) error) error {
 	if err := checkFormat(db, s.Path()); err != nil {
 		return err
 	}
-	return f(&tables{DB: db, warn: s.Warn})
+	return f(&connection{DB: db, warn: s.Warn})
 }
 
 // A fileState changes whenever a file is written or replaced.

@@ -26,11 +26,11 @@ func (s Store) rebuild(problem error) error {
 	isEmpty := stateOf(path).size == 0
 	switch {
 	case isEmpty && !exists(s.backupPath()):
-		return s.replaceHistory(func(*tables) error { return nil })
+		return s.replaceHistory(func(*connection) error { return nil })
 	case isEmpty:
 		return s.repair(restoredWarning, nil)
 	case errors.Is(problem, errOld):
-		err := s.replaceHistory(func(h *tables) error { return h.addHistory(path, true) })
+		err := s.replaceHistory(func(h *connection) error { return h.addHistory(path, thisMachine) })
 		if err == nil {
 			s.renewBackup()
 		}
@@ -40,8 +40,8 @@ func (s Store) rebuild(problem error) error {
 	}
 
 	aside := path + ".damaged-" + time.Now().Format("20060102-150405.000")
-	return s.repair(damagedWarning+aside+".", func(h *tables) error {
-		if err := h.addHistory(path, true); err != nil && !isUnreadable(err) {
+	return s.repair(damagedWarning+aside+".", func(h *connection) error {
+		if err := h.addHistory(path, thisMachine); err != nil && !isUnreadable(err) {
 			return err
 		}
 		// A copy, and not a rename, so that there is no moment without a history.
@@ -50,10 +50,10 @@ func (s Store) rebuild(problem error) error {
 }
 
 // repair makes a history of the backup, and of what addNewer adds, if that is not nil.
-func (s Store) repair(warning string, addNewer func(*tables) error) error {
-	err := s.replaceHistory(func(h *tables) error {
+func (s Store) repair(warning string, addNewer func(*connection) error) error {
+	err := s.replaceHistory(func(h *connection) error {
 		if exists(s.backupPath()) {
-			if err := h.addHistory(s.backupPath(), true); err != nil && !isUnreadable(err) {
+			if err := h.addHistory(s.backupPath(), thisMachine); err != nil && !isUnreadable(err) {
 				return err
 			}
 		}
@@ -74,7 +74,7 @@ func (s Store) repair(warning string, addNewer func(*tables) error) error {
 func isUnreadable(err error) bool { return database.IsDamage(err) || errors.Is(err, errNotHistory) }
 
 // replaceHistory has fill add to a new, empty history, which then takes the old one's place.
-func (s Store) replaceHistory(fill func(*tables) error) error {
+func (s Store) replaceHistory(fill func(*connection) error) error {
 	return atomicfile.Replace(s.Path(), func(draft string) error {
 		if err := removeJournal(draft); err != nil {
 			return err
@@ -94,7 +94,7 @@ func (s Store) replaceHistory(fill func(*tables) error) error {
 		if err := createTables(db); err != nil {
 			return err
 		}
-		if err := fill(&tables{DB: db, warn: s.Warn}); err != nil {
+		if err := fill(&connection{DB: db, warn: s.Warn}); err != nil {
 			return err
 		}
 		return removeJournal(s.Path())

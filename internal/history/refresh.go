@@ -12,9 +12,9 @@ import (
 
 var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// markStale notes that a session's entries between two times have changed. That
-// also bears on its parent, and on any session whose reports those entries may explain.
-func (h *tables) markStale(session int64, from, to time.Time) error {
+// markStale notes that a session's entries between two times have changed. Its parent is then
+// stale too, and so is any session with an unmatched usage report that those entries may now match.
+func (h *connection) markStale(session int64, from, to time.Time) error {
 	const relatives = `UPDATE sessions SET stale = 1 WHERE number IN (
 		SELECT ?1
 		UNION SELECT parent FROM subagents WHERE child = ?1
@@ -24,15 +24,15 @@ func (h *tables) markStale(session int64, from, to time.Time) error {
 	if err := h.Exec(relatives, session); err != nil {
 		return err
 	}
-	// A fork may report a subagent that was started, and did its work, before the fork began.
-	// So a session that has a source may explain a report of any later session.
+	// Usually a parent is at work before its subagent. But a fork of the parent may collect the
+	// subagent's result much later. So if this session names a parent, later sessions are stale too.
 	const reporters = `UPDATE sessions SET stale = 1 WHERE unmatched AND NOT stale AND last >= ?2
 		AND (first <= ?3 OR (SELECT has_source FROM sessions WHERE number = ?1))`
 	return h.Exec(reporters, session, from, to)
 }
 
 // refreshStale works out the subagents and sums of each session that needs it.
-func (h *tables) refreshStale() error {
+func (h *connection) refreshStale() error {
 	if err := h.expireSums(); err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (h *tables) refreshStale() error {
 }
 
 // expireSums marks every session as stale if another version made the sums.
-func (h *tables) expireSums() error {
+func (h *connection) expireSums() error {
 	version := strconv.Itoa(tally.Version)
 	stored, err := h.note(sumsNote)
 	if err != nil || stored == version {
@@ -72,9 +72,9 @@ func (h *tables) expireSums() error {
 	})
 }
 
-// refresh works out a session's subagents and sums, if it is stale. If atHand is
-// all of the session's entries, in order, they need not be read again.
-func (h *tables) refresh(s *sessions.Info, atHand []*sessions.Entry) error {
+// refresh works out a session's subagents and sums, if it is stale. The caller may pass the
+// entries that it has just stored, in order. If the session has no others, that saves reading them.
+func (h *connection) refresh(s *sessions.Info, inMemory []*sessions.Entry) error {
 	var isStale bool
 	var count int64
 	const query = "SELECT stale, (SELECT total(count) FROM blocks WHERE session = number) FROM sessions WHERE number = ?"
@@ -82,7 +82,7 @@ func (h *tables) refresh(s *sessions.Info, atHand []*sessions.Entry) error {
 	if err != nil || !isStale {
 		return err
 	}
-	entries := atHand
+	entries := inMemory
 	if int64(len(entries)) != count {
 		entries, err = h.entriesOf(s)
 		if err != nil {
@@ -107,7 +107,7 @@ func (h *tables) refresh(s *sessions.Info, atHand []*sessions.Entry) error {
 	return h.Exec("UPDATE sessions SET stale = 0, first = ?, last = ?, unmatched = ? WHERE number = ?", first, last, unmatched, s.Number)
 }
 
-func (h *tables) storeSums(s *sessions.Info, tallies []tally.Tally) error {
+func (h *connection) storeSums(s *sessions.Info, tallies []tally.Tally) error {
 	if err := h.Exec("REPLACE INTO sums VALUES (?, ?)", s.Number, tally.Encode(tallies)); err != nil {
 		return err
 	}

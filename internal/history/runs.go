@@ -13,7 +13,7 @@ import (
 // Record adds watched runs to the history: all of them, or with an error none. It
 // leaves the sums to the next report, so that its cost does not grow with the session.
 func (s Store) Record(runs []sessions.WatchedRun) error {
-	return s.use(recordWait, func(h *tables) error {
+	return s.withHistory(recordWait, func(h *connection) error {
 		return h.Write(func() error {
 			for _, w := range runs {
 				if err := h.recordNew(w); err != nil {
@@ -25,14 +25,17 @@ func (s Store) Record(runs []sessions.WatchedRun) error {
 	})
 }
 
-func (h *tables) recordNew(w sessions.WatchedRun) error {
+func (h *connection) recordNew(w sessions.WatchedRun) error {
 	w.File = sessions.Canonical(w.File)
-	session, err := h.storeRun(w, true)
+	session, err := h.storeRun(w, thisMachine)
 	if err != nil {
 		return err
 	}
-	latest, err := h.entriesWhere("WHERE session = ?1 AND slot IN (SELECT slot FROM blocks WHERE session = ?1 AND slot <= ?2 ORDER BY slot DESC LIMIT 2) ORDER BY slot",
-		session.Number, slotOf(w.Began()))
+	// A cache miss depends on the request before the run. That is in the run's own block, or in the block before it.
+	const lastTwoBlocks = `WHERE session = ?1 AND slot IN (
+		SELECT slot FROM blocks WHERE session = ?1 AND slot <= ?2 ORDER BY slot DESC LIMIT 2
+	) ORDER BY slot`
+	latest, err := h.entriesWhere(lastTwoBlocks, session.Number, slotOf(w.Began()))
 	if err != nil {
 		return err
 	}
@@ -52,7 +55,7 @@ func (h *tables) recordNew(w sessions.WatchedRun) error {
 
 // recordCopy adds a run from another history. That history's entries already say
 // what counts of its extras, so only its responses are added.
-func (h *tables) recordCopy(w sessions.WatchedRun, here bool) error {
+func (h *connection) recordCopy(w sessions.WatchedRun, here bool) error {
 	session, err := h.storeRun(w, here)
 	if err != nil {
 		return err
@@ -62,20 +65,22 @@ func (h *tables) recordCopy(w sessions.WatchedRun, here bool) error {
 	return err
 }
 
-func (h *tables) storeRun(w sessions.WatchedRun, here bool) (*sessions.Info, error) {
+func (h *connection) storeRun(w sessions.WatchedRun, here bool) (*sessions.Info, error) {
 	var files []family.File
 	if w.File != "" {
 		files = append(files, family.FileOf(w.File, w.Session.Parent, exists))
 	}
-	session, err := h.register(infoOf(w.Session, w.File), files, false)
-	if err != nil {
-		return nil, err
+	// The session's file knows more than the header that Pi had in memory.
+	const isLatest = false
+	session, err := h.register(infoOf(w.Session, w.File), files, isLatest)
+	if err != nil || w.BetweenRuns {
+		return session, err
 	}
 	return session, h.Exec("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?)", session.Number, w.Began(), w.Record.Finished, here, database.JSON(&w))
 }
 
 // runWhere returns the first watched run that a clause picks, or nil.
-func (h *tables) runWhere(clause string, args ...any) (*sessions.WatchedRun, error) {
+func (h *connection) runWhere(clause string, args ...any) (*sessions.WatchedRun, error) {
 	var w *sessions.WatchedRun
 	err := h.One("SELECT record FROM runs "+clause+" LIMIT 1", args, database.JSON(&w))
 	if err == nil && w != nil && w.Record == nil {
@@ -91,7 +96,7 @@ func (s Store) Last(id, dir string) (last *sessions.WatchedRun, err error) {
 		return nil, nil
 	}
 	s.Warn = warnOnce(s.Warn)
-	err = s.useOrCopy(func(h *tables) error {
+	err = s.withHistoryOrCopy(func(h *connection) error {
 		var err error
 		if id == "" {
 			last, err = h.runWhere("ORDER BY here DESC, rowid DESC")
@@ -106,7 +111,7 @@ func (s Store) Last(id, dir string) (last *sessions.WatchedRun, err error) {
 // borrowTimings gives a scratch history the timings of those of its responses that
 // the history at path has watched. Looking must change nothing, so a history that
 // would need an upgrade or a repair first lends none.
-func (h *tables) borrowTimings(path string) error {
+func (h *connection) borrowTimings(path string) error {
 	list, err := h.sessionsWhere("")
 	if err != nil {
 		return err
@@ -136,7 +141,7 @@ func watchedEntries(path string, list []*sessions.Info) map[*sessions.Info][]ses
 	if checkFormat(db, path) != nil {
 		return nil
 	}
-	lender := &tables{DB: db}
+	lender := &connection{DB: db}
 	watched := map[*sessions.Info][]sessions.Entry{}
 	for _, s := range list {
 		entries, err := lender.entriesWhere("WHERE session = (SELECT number FROM sessions WHERE id = ? AND dir = ?)", s.ID, s.Dir)

@@ -16,18 +16,18 @@ import (
 // A history of an earlier format is upgraded by copying it into a new file.
 const format = 3
 
-// schema makes the tables. Times are Unix milliseconds. Each table has its texts
-// last, which package database relies on to notice one kind of damage.
+// schema makes the tables. Times are Unix milliseconds. Each table has its text columns last,
+// so that a page of zeros at the end of a long row falls in a text, where database.CheckTexts finds it.
 const schema = `
 CREATE TABLE sessions (
 	number     INTEGER PRIMARY KEY,
 	began      INTEGER NOT NULL,
 	named_at   INTEGER NOT NULL,
-	has_source INTEGER NOT NULL,
-	stale      INTEGER NOT NULL DEFAULT 1, -- its subagents and sums have to be worked out again
-	first      INTEGER NOT NULL DEFAULT 0, -- the times of its first and last entry,
-	last       INTEGER NOT NULL DEFAULT 0, -- and whether it reported usage that no other
-	unmatched  INTEGER NOT NULL DEFAULT 0, -- session holds, when it was last summed
+	has_source INTEGER NOT NULL,           -- its header has a parentSession
+	stale      INTEGER NOT NULL DEFAULT 1, -- its subagents, sums and the next three columns are out of date
+	first      INTEGER NOT NULL DEFAULT 0, -- the time of its first entry
+	last       INTEGER NOT NULL DEFAULT 0, -- the time of its last entry
+	unmatched  INTEGER NOT NULL DEFAULT 0, -- one of its usage reports has a remainder
 	id         TEXT NOT NULL,
 	dir        TEXT NOT NULL,
 	project    TEXT NOT NULL,
@@ -143,7 +143,8 @@ func checkFormat(db *database.DB, path string) error {
 func formatOf(db *database.DB, path string) (int64, error) {
 	var stored int64
 	err := db.One("PRAGMA user_version", nil, &stored)
-	// A newer format may keep its checksums in another way. One wrong bit is damage, though.
+	// A newer format may keep its checksums in another way, and so look damaged. But if its
+	// number differs from ours in a single bit, that bit is more likely to have been damaged.
 	if database.IsDamage(err) {
 		claimed, _ := readHeader(path)
 		if claimed > format && bits.OnesCount64(uint64(claimed^format)) > 1 {
@@ -177,11 +178,11 @@ const (
 	repairNote = "repair" // a warning that no report has shown yet
 )
 
-func (h *tables) note(topic string) (text string, err error) {
+func (h *connection) note(topic string) (text string, err error) {
 	err = h.One("SELECT text FROM notes WHERE topic = ?", []any{topic}, &text)
 	return text, err
 }
 
-func (h *tables) setNote(topic, text string) error {
+func (h *connection) setNote(topic, text string) error {
 	return h.Exec("REPLACE INTO notes VALUES (?, ?)", topic, text)
 }

@@ -19,7 +19,7 @@ func sessionFields(s *sessions.Info) []any {
 }
 
 // sessionsWhere returns the sessions that a clause picks, without their parents.
-func (h *tables) sessionsWhere(clause string, args ...any) ([]*sessions.Info, error) {
+func (h *connection) sessionsWhere(clause string, args ...any) ([]*sessions.Info, error) {
 	var list []*sessions.Info
 	var row sessions.Info
 	err := h.Each("SELECT "+sessionColumns+" FROM sessions "+clause, args, sessionFields(&row), func() error {
@@ -29,7 +29,7 @@ func (h *tables) sessionsWhere(clause string, args ...any) ([]*sessions.Info, er
 	return list, err
 }
 
-func (h *tables) session(number int64) (*sessions.Info, error) {
+func (h *connection) session(number int64) (*sessions.Info, error) {
 	found, err := h.sessionsWhere("WHERE number = ?", number)
 	if len(found) == 0 {
 		return nil, cmp.Or(err, database.ErrDamaged)
@@ -37,7 +37,7 @@ func (h *tables) session(number int64) (*sessions.Info, error) {
 	return found[0], err
 }
 
-func (h *tables) filesOf(s *sessions.Info) ([]family.File, error) {
+func (h *connection) filesOf(s *sessions.Info) ([]family.File, error) {
 	var files []family.File
 	var f family.File
 	const query = "SELECT key, folder, parent FROM session_files WHERE session = ?"
@@ -55,7 +55,7 @@ func infoOf(header sessions.Header, path string) sessions.Info {
 }
 
 // register stores what has been seen of a session and its files, and returns all that is now known of it.
-func (h *tables) register(seen sessions.Info, files []family.File, isLatest bool) (*sessions.Info, error) {
+func (h *connection) register(seen sessions.Info, files []family.File, isLatest bool) (*sessions.Info, error) {
 	// A user may choose the same id in another directory, and may edit the directory
 	// after moving a project. The start tells these two cases apart.
 	const same = "WHERE id = ?1 AND (dir = ?2 OR began = ?3 AND began != 0) ORDER BY dir != ?2 LIMIT 1"
@@ -64,7 +64,7 @@ func (h *tables) register(seen sessions.Info, files []family.File, isLatest bool
 		return nil, err
 	}
 	if len(found) == 0 || found[0].Dir != seen.Dir {
-		seen.Project, err = h.spellingOf(seen)
+		seen.Project, err = h.projectOf(seen)
 		if err != nil {
 			return nil, err
 		}
@@ -105,14 +105,14 @@ func (h *tables) register(seen sessions.Info, files []family.File, isLatest bool
 	return s, h.markStale(s.Number, s.Began, s.Began)
 }
 
-func (h *tables) insertSession(s *sessions.Info) error {
+func (h *connection) insertSession(s *sessions.Info) error {
 	const query = "INSERT INTO sessions (began, named_at, has_source, id, dir, project, name) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING number"
 	return h.One(query, []any{s.Began, s.NamedAt, s.HasParentSession, s.ID, s.Dir, s.Project, s.Name}, &s.Number)
 }
 
-// spellingOf returns a session's project. A Windows path is spelled as the history
+// projectOf returns a session's project. A Windows path is spelled as the history
 // first saw it, since d:\work and D:\Work are one directory.
-func (h *tables) spellingOf(s sessions.Info) (string, error) {
+func (h *connection) projectOf(s sessions.Info) (string, error) {
 	project := s.Project
 	if project == "" {
 		project = sessions.Project(s.Dir)

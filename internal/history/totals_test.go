@@ -281,7 +281,7 @@ func TestLookingStoresNothing(t *testing.T) {
 
 	other.write("b.jsonl", header("b", 0), response(5, 2))
 	other.write("c.jsonl", header("c", 0), response(7, 1))
-	f.must(f.Query(history.Sources{Paths: []string{other.path("")}, Only: true}, func(v *history.View) error {
+	f.must(f.Query(history.Sources{Paths: []string{other.path("")}, LookOnly: true}, func(v *history.View) error {
 		s, err := summary.Of(v, summary.Query{By: []*summary.Dimension{summary.Model}})
 		if s.Total.Output != 3 || len(s.Total.Rates) != 1 {
 			t.Errorf("%+v", s.Total)
@@ -315,6 +315,8 @@ func TestImportAddsForGood(t *testing.T) {
 		t.Error("the other history was changed")
 	}
 
+	// A known file that has grown is not a part of this import.
+	f.write("a.jsonl", header("a", 0), response(1, 10), response(3, 0))
 	scout := filepath.Join(t.TempDir(), "scout.json")
 	f.must(os.WriteFile(scout, []byte(header("d", 0)+response(9, 3)), 0o600))
 	if added, err := f.Import(scout, nil); err != nil || added != 1 {

@@ -14,12 +14,17 @@ import (
 // Sources says which session files to read, besides those that the history already knows.
 type Sources struct {
 	Paths []string // of directories or files
-	// Only says to go by these alone, and to store nothing of them.
-	Only bool
+	// LookOnly says to report on these paths alone, and to store nothing of them.
+	LookOnly bool
+	// InBackground says that no one reads the warnings, so the news of a repair is kept for a later report.
+	InBackground bool
 	// ChangedSince, if set, leaves out the files that were last changed before it.
 	ChangedSince time.Time
 	// Progress, if set, is told how many of the new bytes have been read.
 	Progress func(done, total int64)
+
+	// skipsKnownFiles leaves out the known files that lie elsewhere, so that an import counts only its own entries.
+	skipsKnownFiles bool
 }
 
 // A knownFile is a row of the table of files.
@@ -30,7 +35,7 @@ type knownFile struct {
 }
 
 // update stores what is new in the session files, and warns of each file or line that the totals lack.
-func (h *tables) update(src Sources) error {
+func (h *connection) update(src Sources) error {
 	if err := h.expireSums(); err != nil {
 		return err
 	}
@@ -38,7 +43,11 @@ func (h *tables) update(src Sources) error {
 	if err != nil {
 		return err
 	}
-	found, unread := sessions.Find(src.Paths, slices.Collect(maps.Keys(known)))
+	var knownPaths []string
+	if !src.skipsKnownFiles {
+		knownPaths = slices.Collect(maps.Keys(known))
+	}
+	found, readErrors := sessions.Find(src.Paths, knownPaths)
 
 	var changed []sessions.File
 	for _, f := range found {
@@ -63,13 +72,16 @@ func (h *tables) update(src Sources) error {
 	if err := h.refreshStale(); err != nil {
 		return err
 	}
-	if err := h.warnOfSkipped(slices.Concat(unread, failures)); err != nil {
+	if err := h.warnOfSkipped(slices.Concat(readErrors, failures)); err != nil {
 		return err
+	}
+	if src.InBackground {
+		return nil
 	}
 	return h.warnOfRepair()
 }
 
-func (h *tables) knownFiles() (map[string]knownFile, error) {
+func (h *connection) knownFiles() (map[string]knownFile, error) {
 	known := map[string]knownFile{}
 	var f knownFile
 	err := h.Each("SELECT path, size, modified, reader FROM files", nil, []any{&f.Path, &f.Size, &f.Modified, &f.reader}, func() error {
@@ -80,12 +92,12 @@ func (h *tables) knownFiles() (map[string]knownFile, error) {
 }
 
 // rememberFile has the next report read a file, wherever it lies.
-func (h *tables) rememberFile(path string) error {
+func (h *connection) rememberFile(path string) error {
 	return h.Exec("INSERT OR IGNORE INTO files (path) VALUES (?)", path)
 }
 
 // forgetFiles takes files that the search did not find, and forgets those that are gone. Their entries stay.
-func (h *tables) forgetFiles(paths []string) error {
+func (h *connection) forgetFiles(paths []string) error {
 	gone := slices.DeleteFunc(paths, exists)
 	if len(gone) == 0 {
 		return nil
@@ -101,9 +113,9 @@ func (h *tables) forgetFiles(paths []string) error {
 }
 
 // warnOfSkipped names what a report leaves out. It does so each time, until that is put right.
-func (h *tables) warnOfSkipped(unread []error) error {
+func (h *connection) warnOfSkipped(readErrors []error) error {
 	var skipped []string
-	for _, err := range unread {
+	for _, err := range readErrors {
 		skipped = append(skipped, fmt.Sprintf("Skipped: %v", err))
 	}
 	var f knownFile
@@ -125,7 +137,7 @@ func (h *tables) warnOfSkipped(unread []error) error {
 }
 
 // warnOfRepair tells of a repair once more, since a Pi with no screen may have made it.
-func (h *tables) warnOfRepair() error {
+func (h *connection) warnOfRepair() error {
 	warning, err := h.note(repairNote)
 	if err != nil || warning == "" {
 		return err

@@ -7,20 +7,22 @@ import (
 	"time"
 
 	"pi-metrics/internal/database"
+	"pi-metrics/internal/family"
 	"pi-metrics/internal/run"
 	"pi-metrics/internal/sessions"
 	"pi-metrics/internal/tally"
+	"pi-metrics/internal/usage"
 )
 
 // A View is the history at one moment. It is a summary.History.
 type View struct {
-	h        *tables
+	h        *connection
 	sessions map[int64]*sessions.Info
 	all      []*sessions.Info // nil until they are asked for
 	runs     map[*sessions.Info][]time.Time
 }
 
-func newView(h *tables) *View {
+func newView(h *connection) *View {
 	return &View{h: h, sessions: map[int64]*sessions.Info{}, runs: map[*sessions.Info][]time.Time{}}
 }
 
@@ -33,8 +35,19 @@ func (v *View) Sessions() ([]*sessions.Info, error) {
 	return slices.Clone(v.all), err
 }
 
-// sessionsWhere returns the view's one copy of each session that a clause picks, with its ancestors.
-// Their order makes sums of money the same to the last digit, however the history came about.
+// parentQuery picks a subagent's parent, since several sessions may have asked for its result. The best
+// is one that the subagent's own file points to, and then the last one that began before the subagent.
+const parentQuery = `SELECT link.parent FROM subagents link
+	JOIN sessions p ON p.number = link.parent
+	JOIN sessions c ON c.number = link.child
+	WHERE link.child = sessions.number
+	ORDER BY NOT EXISTS (
+		SELECT 1 FROM session_files cf JOIN session_files pf ON pf.key IN (cf.folder, cf.parent)
+		WHERE cf.session = link.child AND pf.session = link.parent AND pf.key != ''
+	), p.began > c.began, p.began DESC, p.id LIMIT 1`
+
+// sessionsWhere returns the sessions that a clause picks, each with its Parent set. A session is
+// the same pointer each time. The order is fixed, because floating-point sums depend on it.
 func (v *View) sessionsWhere(clause string, args ...any) ([]*sessions.Info, error) {
 	var (
 		list    []*sessions.Info
@@ -42,11 +55,8 @@ func (v *View) sessionsWhere(clause string, args ...any) ([]*sessions.Info, erro
 		parent  int64
 		parents = map[*sessions.Info]int64{}
 	)
-	// Of two sessions that both take a third for their subagent, the later one started it.
 	const query = "SELECT " + sessionColumns + `, parent, between_runs FROM sessions
-		LEFT JOIN subagents ON child = number AND parent = (
-			SELECT parent FROM subagents JOIN sessions p ON p.number = parent WHERE child = sessions.number ORDER BY p.began DESC, p.id LIMIT 1
-		) `
+		LEFT JOIN subagents ON child = number AND parent = (` + parentQuery + ") "
 	err := v.h.Each(query+clause+" ORDER BY began, id, dir", args, append(sessionFields(&row), &parent, &row.BetweenRuns), func() error {
 		if v.sessions[row.Number] == nil {
 			v.sessions[row.Number] = new(row)
@@ -145,7 +155,7 @@ type decoder struct {
 	tally   tally.Tally
 }
 
-func (d *decoder) each(h *tables, s *sessions.Info, visit func(*tally.Tally)) error {
+func (d *decoder) each(h *connection, s *sessions.Info, visit func(*tally.Tally)) error {
 	// A Pi may have recorded a new session since the sums were brought up to date.
 	var hasSums bool
 	if err := h.One("SELECT true, tallies FROM sums WHERE session = ?", []any{s.Number}, &hasSums, &d.encoded); err != nil || !hasSums {
@@ -178,7 +188,19 @@ func (v *View) Run(s *sessions.Info, began time.Time) (record *run.Record, watch
 	if w != nil {
 		return w.Record, true, nil
 	}
-	entries, err := v.h.entriesWhere("WHERE session = ? AND slot >= ? ORDER BY slot", s.Number, slotOf(began))
+	entries, err := v.EntriesSince(s, began)
 	entries = slices.DeleteFunc(entries, func(e *sessions.Entry) bool { return !e.Run.Equal(began) })
 	return sessions.RecordOf(entries), false, err
+}
+
+// EntriesSince returns a session's entries from the start of a slot on.
+func (v *View) EntriesSince(s *sessions.Info, from time.Time) ([]*sessions.Entry, error) {
+	return v.h.entriesWhere("WHERE session = ? AND slot >= ? ORDER BY slot", s.Number, slotOf(from))
+}
+
+// Remainders returns what no session holds of the usage reports of a session that
+// is not in the history itself, and that began at the given time.
+func (v *View) Remainders(reports []usage.Charge, began time.Time) ([]usage.Charge, error) {
+	_, result, err := v.h.findSubagents(&sessions.Info{}, began, family.Parent{Reports: reports})
+	return slices.Concat(result.Remainders...), err
 }

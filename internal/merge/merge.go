@@ -1,8 +1,8 @@
 // Package merge decides what newly read entries add to those that are stored.
 //
 // There is one rule: a response that was once counted stays counted, once. So
-// nothing is ever removed. A new entry is either another sight of a stored one,
-// which it may update, or it is added. The package does no I/O.
+// nothing is ever removed. A new entry is either the same response as a stored
+// one, which it may update, or it is added. The package does no I/O.
 package merge
 
 import (
@@ -51,11 +51,19 @@ func Entries(reading Reading, stored []Stored) []Change {
 			added = append(added, entry)
 		case old.Session.Number == reading.Session.Number:
 			isBetter := entry.Origin > old.Origin || entry.Origin == old.Origin && reading.IsLatest
-			combine(entry, old.Entry, isBetter)
-		case isMaker(Stored{entry, reading.Session}, *old):
-			combine(entry, old.Entry, true)
+			if isBetter {
+				*entry = combine(entry, old.Entry)
+			} else {
+				*entry = combine(old.Entry, entry)
+			}
+		case isOriginal(Stored{entry, reading.Session}, *old):
+			*entry = combine(entry, old.Entry)
 		default:
 			continue
+		}
+		if old != nil {
+			// The ID stays, so that copies which were made before an edit are still recognized.
+			entry.ID = old.ID
 		}
 		changes = append(changes, Change{entry, old})
 	}
@@ -63,33 +71,27 @@ func Entries(reading Reading, stored []Stored) []Change {
 	return changes
 }
 
-// combine makes one entry of two sights of it, and leaves that in entry. The
-// figures are those of the better sight, and the timings those of a watched one.
-func combine(entry, old *sessions.Entry, entryIsBetter bool) {
-	better, other := *entry, *old
-	if !entryIsBetter {
-		better, other = other, better
+// combine makes one entry of two versions of a response. The counts and the cost
+// are those of the preferred version, and the timings are those of a watched one.
+func combine(preferred, other *sessions.Entry) sessions.Entry {
+	combined := *preferred
+	takesTiming := hasBetterTiming(other, preferred)
+	if takesTiming {
+		combined.Watched = other.Watched
+		combined.Run = cmp.Or(other.Run, preferred.Run)
 	}
-	*entry = better
-	// The ID stays, so that copies which were made before an edit are still recognized.
-	entry.ID = old.ID
 
 	// An older copy of a file lacks the tool results that came later.
-	if len(other.Calls) > len(better.Calls) {
-		entry.Calls = other.Calls
-		entry.ToolTime = other.ToolTime
+	hasMoreCalls := len(other.Calls) > len(preferred.Calls)
+	hasTimedCalls := takesTiming && len(other.Calls) == len(preferred.Calls)
+	if hasMoreCalls || hasTimedCalls {
+		combined.Calls = other.Calls
+		combined.ToolTime = other.ToolTime
 	}
-	if !hasBetterTiming(&other, &better) {
-		return
-	}
-	entry.Watched = other.Watched
-	entry.Run = cmp.Or(other.Run, better.Run)
-	if len(other.Calls) == len(better.Calls) {
-		entry.Calls = other.Calls
-		entry.ToolTime = other.ToolTime
-	}
+	return combined
 }
 
+// hasBetterTiming reports whether only a was watched. If both were, one from an old history may lack its turn's time.
 func hasBetterTiming(a, b *sessions.Entry) bool {
 	if a.Watched == nil || b.Watched == nil {
 		return a.Watched != nil
@@ -97,9 +99,9 @@ func hasBetterTiming(a, b *sessions.Entry) bool {
 	return a.Watched.Spent.Elapsed > 0 && b.Watched.Spent.Elapsed == 0
 }
 
-// isMaker reports whether a's session, and not b's, made an entry that both hold.
-// The answer does not depend on which of the two was seen first.
-func isMaker(a, b Stored) bool {
+// isOriginal reports whether a is the original and b the copy, of an entry that two
+// sessions hold. The answer does not depend on which of the two was seen first.
+func isOriginal(a, b Stored) bool {
 	order := cmp.Or(
 		trueFirst(a.Watched != nil, b.Watched != nil),
 		trueFirst(!a.isForkCopy(), !b.isForkCopy()),
@@ -112,9 +114,7 @@ func isMaker(a, b Stored) bool {
 	return order < 0
 }
 
-func (s *Stored) isForkCopy() bool { return isForkCopy(s.Session, s.Entry) }
-
-func isForkCopy(s *sessions.Info, e *sessions.Entry) bool { return s.HasParentSession && s.BeganAfter(e.At) }
+func (s *Stored) isForkCopy() bool { return s.Session.IsForkCopy(s.Entry) }
 
 func trueFirst(a, b bool) int {
 	switch {

@@ -27,7 +27,7 @@ var (
 
 type option func(*sessions.Entry)
 
-// response has the given ID and output, and the model's name tells the sights of it apart.
+// response has the given ID and output, and the model's name tells its versions apart.
 func response(id uint64, output int64, model string, options ...option) sessions.Entry {
 	e := sessions.Entry{
 		Charge: usage.Charge{ID: id, Source: usage.Response, At: at(10), Model: model, Usage: usage.Usage{Output: output}},
@@ -44,6 +44,7 @@ func watched(e *sessions.Entry) {
 }
 func later(e *sessions.Entry)    { e.At = at(11) }
 func timeless(e *sessions.Entry) { e.At = time.Time{} }
+func longer(e *sessions.Entry)   { e.Took = time.Minute }
 func ofATool(e *sessions.Entry)  { e.Source = usage.Tool }
 
 func in(s *sessions.Info, entries ...sessions.Entry) (stored []merge.Stored) {
@@ -85,18 +86,19 @@ func TestWhatAReadingChanges(t *testing.T) {
 		"a run after its file":      {in(parent, old), file(parent, response(1, 5, "new", watched)), "1 old<parent"},
 		"only those that are known": {in(parent, old), merge.Reading{Session: parent, OnlyKnown: true, Entries: []sessions.Entry{response(2, 5, "a", later), old}}, "1 old<parent"},
 
-		"a fork's copy":               {in(parent, old), file(fork, response(1, 5, "new")), ""},
-		"a fork's masked copy":        {in(parent, old, response(3, 9, "")), file(fork, response(2, 5, "new")), ""},
-		"a fork's copy, other counts": {in(parent, old), file(fork, response(2, 7, "new")), ""},
-		"the parent comes second":     {in(fork, old), file(parent, response(1, 5, "new")), "1 new<fork"},
-		"a masked parent second":      {in(fork, old, response(3, 9, "")), file(parent, response(2, 5, "new")), "1 new<fork"},
-		"an edited parent second":     {in(fork, old), file(parent, response(2, 7, "new")), "1 new<fork"},
-		"the older of two forks":      {in(laterFork, old), file(fork, old), "1 old<a later fork"},
-		"the younger of two forks":    {in(fork, old), file(laterFork, old), ""},
-		"an export before a fork":     {in(fork, old), file(exported, old), "1 old<fork"},
-		"one that is not younger":     {in(exported, old), file(undated, old), "1 old<exported"},
-		"one with a known start":      {in(undated, old), file(parent, old), "1 old<an undated one"},
-		"the one that was watched":    {in(parent, old), other(neighbour, response(1, 5, "new", watched)), "1 new<parent"},
+		"a fork's copy":                {in(parent, old), file(fork, response(1, 5, "new")), ""},
+		"a fork's masked copy":         {in(parent, old, response(3, 9, "")), file(fork, response(2, 5, "new")), ""},
+		"a fork's copy, other counts":  {in(parent, old), file(fork, response(2, 7, "new")), ""},
+		"another response of its time": {in(parent, old), file(fork, response(2, 7, "new", longer)), "2 new"},
+		"the parent comes second":      {in(fork, old), file(parent, response(1, 5, "new")), "1 new<fork"},
+		"a masked parent second":       {in(fork, old, response(3, 9, "")), file(parent, response(2, 5, "new")), "1 new<fork"},
+		"an edited parent second":      {in(fork, old), file(parent, response(2, 7, "new")), "1 new<fork"},
+		"the older of two forks":       {in(laterFork, old), file(fork, old), "1 old<a later fork"},
+		"the younger of two forks":     {in(fork, old), file(laterFork, old), ""},
+		"an export before a fork":      {in(fork, old), file(exported, old), "1 old<fork"},
+		"one that is not younger":      {in(exported, old), file(undated, old), "1 old<exported"},
+		"one with a known start":       {in(undated, old), file(parent, old), "1 old<an undated one"},
+		"the one that was watched":     {in(parent, old), other(neighbour, response(1, 5, "new", watched)), "1 new<parent"},
 
 		"a neighbour's that is alike": {in(parent, old), file(neighbour, response(2, 5, "new")), "2 new"},
 		"an export's at that time":    {in(parent, old), file(exported, response(2, 7, "new")), "2 new"},
@@ -116,7 +118,7 @@ func TestWhatAReadingChanges(t *testing.T) {
 	}
 }
 
-func TestEachSightGivesWhatItKnowsBest(t *testing.T) {
+func TestEachVersionGivesWhatItKnowsBest(t *testing.T) {
 	calls := func(names ...string) option {
 		return func(e *sessions.Entry) {
 			for _, name := range names {

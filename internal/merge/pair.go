@@ -7,23 +7,24 @@ import (
 	"pi-metrics/internal/usage"
 )
 
-// A likeness is what two sights of one entry agree on, by one of the rules below.
-type likeness struct {
+// A matchKey has the fields that must be equal for two entries to be the same response.
+// Each of the functions below leaves more of them out.
+type matchKey struct {
 	at     int64
 	source usage.Source
 	id     uint64
 	counts usage.Counts
 }
 
-func byID(e *sessions.Entry) likeness { return likeness{at: e.At.UnixMilli(), id: e.ID} }
+func byID(e *sessions.Entry) matchKey { return matchKey{at: e.At.UnixMilli(), id: e.ID} }
 
-// byCounts holds where a provider was renamed, an id masked or a cost corrected.
-func byCounts(e *sessions.Entry) likeness {
-	return likeness{at: e.At.UnixMilli(), source: e.Source, counts: e.Counts()}
+// byCounts still matches where a provider was renamed, an id masked or a cost corrected.
+func byCounts(e *sessions.Entry) matchKey {
+	return matchKey{at: e.At.UnixMilli(), source: e.Source, counts: e.Counts()}
 }
 
-// byTime holds where the counts were edited.
-func byTime(e *sessions.Entry) likeness { return likeness{at: e.At.UnixMilli(), source: e.Source} }
+// byTime still matches where the counts were edited.
+func byTime(e *sessions.Entry) matchKey { return matchKey{at: e.At.UnixMilli(), source: e.Source} }
 
 // A pairing finds, for each entry of a reading, the stored entry that is the same response.
 type pairing struct {
@@ -39,12 +40,18 @@ func pair(reading Reading, stored []Stored) []*Stored {
 	if len(stored) == 0 {
 		return p.pairs
 	}
+	// The session's line is read again, or was watched before it is read.
 	p.pairBy(byID, p.inSameSession)
+	// The line was edited, but not its counts.
 	p.pairBy(byCounts, p.inSameSession)
+	// Another session's file has a copy of the line.
 	p.pairBy(byID, p.notBothWatched)
+	// The line or its copy was edited, but not its counts.
 	p.pairBy(byCounts, p.oneWasCopied)
-	p.pairOnlyOnes(p.inSameSession)
-	p.pairOnlyOnes(p.oneIsInAFork)
+	// The line's counts were edited.
+	p.pairByTime(p.inSameSession)
+	// The counts were edited in the line or in a fork's copy of it.
+	p.pairByTime(p.mayBeForkCopy)
 	return p.pairs
 }
 
@@ -64,19 +71,22 @@ func (p *pairing) oneWasCopied(e *sessions.Entry, old *Stored) bool {
 	return p.Session.BeganAfter(e.At) || old.Session.BeganAfter(old.At)
 }
 
-func (p *pairing) oneIsInAFork(e *sessions.Entry, old *Stored) bool {
-	return isForkCopy(p.Session, e) || old.isForkCopy()
+// mayBeForkCopy also asks for the same duration, because subagents that run at
+// once can send their requests in the same millisecond.
+func (p *pairing) mayBeForkCopy(e *sessions.Entry, old *Stored) bool {
+	isInFork := p.Session.IsForkCopy(e) || old.isForkCopy()
+	return isInFork && e.Took == old.Took
 }
 
-// pairBy pairs each entry with the first stored one that is like it.
-func (p *pairing) pairBy(like func(*sessions.Entry) likeness, allowed condition) {
-	candidates := p.unusedBy(like)
+// pairBy pairs each entry with the first stored one that has the same key.
+func (p *pairing) pairBy(keyOf func(*sessions.Entry) matchKey, allowed condition) {
+	candidates := p.unusedBy(keyOf)
 	for i := range p.Entries {
 		if p.pairs[i] != nil {
 			continue
 		}
 		e := &p.Entries[i]
-		key := like(e)
+		key := keyOf(e)
 		list := candidates[key]
 		found := slices.IndexFunc(list, func(j int) bool { return allowed(e, &p.stored[j]) })
 		if found < 0 {
@@ -88,9 +98,9 @@ func (p *pairing) pairBy(like func(*sessions.Entry) likeness, allowed condition)
 	}
 }
 
-// pairOnlyOnes pairs an entry with the stored one of its time, if each is the only one left of that time.
-func (p *pairing) pairOnlyOnes(allowed condition) {
-	unpaired := map[likeness][]int{}
+// pairByTime pairs an entry with the stored one of its time, if each is the only one left of that time.
+func (p *pairing) pairByTime(allowed condition) {
+	unpaired := map[matchKey][]int{}
 	for i := range p.Entries {
 		e := &p.Entries[i]
 		if p.pairs[i] == nil && !e.At.IsZero() {
@@ -109,12 +119,12 @@ func (p *pairing) pairOnlyOnes(allowed condition) {
 	}
 }
 
-// unusedBy returns the indexes of the stored entries that have no pair yet, by their likeness.
-func (p *pairing) unusedBy(like func(*sessions.Entry) likeness) map[likeness][]int {
-	unused := map[likeness][]int{}
+// unusedBy returns the indexes of the stored entries that have no pair yet, by their keys.
+func (p *pairing) unusedBy(keyOf func(*sessions.Entry) matchKey) map[matchKey][]int {
+	unused := map[matchKey][]int{}
 	for j := range p.stored {
 		if !p.used[j] {
-			key := like(p.stored[j].Entry)
+			key := keyOf(p.stored[j].Entry)
 			unused[key] = append(unused[key], j)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // Session returns what is known of a stored session once it has been seen again.
-// As in a Reading, isLatest says that the new sight is the newer one.
+// As in a Reading, isLatest says that what was seen is newer than what is stored.
 func Session(stored, seen sessions.Info, isLatest bool) sessions.Info {
 	merged := stored
 	merged.HasParentSession = stored.HasParentSession || seen.HasParentSession
@@ -24,7 +24,7 @@ func Session(stored, seen sessions.Info, isLatest bool) sessions.Info {
 		merged.Began = seen.Began
 	}
 
-	// The name that was set last holds, even if it is empty and whichever file was read last.
+	// The name that was set last stays, even if it is empty and whichever file was read last.
 	isNewerName := seen.NamedAt.After(stored.NamedAt)
 	isEditedName := seen.NamedAt.Equal(stored.NamedAt) && seen.Name != "" && (isLatest || stored.Name == "")
 	if isNewerName || isEditedName {

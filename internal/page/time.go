@@ -77,7 +77,7 @@ func (d *data) slowestTools() figure {
 		}
 		// A model may call a tool that does not exist, with a path for its name.
 		name := names.of(r.Key(), pathName(r.Key()))
-		perCall := tool.Took / time.Duration(tool.Calls)
+		perCall := tool.TimePerCall()
 		t.add(label{Name: name, Detail: plural(tool.Calls, "call")},
 			cell{Text: report.ToolTime(tool, tool.Took), Value: tool.Took.Seconds()},
 			cell{Text: report.ToolTime(tool, perCall), Value: perCall.Seconds()},

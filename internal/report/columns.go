@@ -18,12 +18,12 @@ func columnsOf(q summary.Query, total row) []column[row] {
 	slices.SortFunc(shown, func(a, b figure) int { return cmp.Compare(a.column.place, b.column.place) })
 	var columns []column[row]
 	for _, f := range shown {
-		need := f.column.need(q)
+		priority := f.column.priority(q)
 		if q.Sort != nil && f.order != nil && q.Sort.Name == f.order.name {
-			need = vital
+			priority = required
 		}
-		if need != hidden {
-			columns = append(columns, column[row]{f.column.heading, func(r row) string { return f.column.cell(r, total) }, need})
+		if priority != hidden {
+			columns = append(columns, column[row]{f.column.heading, func(r row) string { return f.column.cell(r, total) }, priority})
 		}
 	}
 	return columns
@@ -42,10 +42,12 @@ func comparesModels(q summary.Query) bool {
 
 func comparesSpeed(q summary.Query) bool { return comparesModels(q) || q.Has(summary.Hour) }
 
-func always(n need) func(summary.Query) need { return func(summary.Query) need { return n } }
+func always(n priority) func(summary.Query) priority {
+	return func(summary.Query) priority { return n }
+}
 
-func needIf(condition func(summary.Query) bool, then, otherwise need) func(summary.Query) need {
-	return func(q summary.Query) need {
+func priorityIf(condition func(summary.Query) bool, then, otherwise priority) func(summary.Query) priority {
+	return func(q summary.Query) priority {
 		if condition(q) {
 			return then
 		}
@@ -53,12 +55,12 @@ func needIf(condition func(summary.Query) bool, then, otherwise need) func(summa
 	}
 }
 
-func timeNeed(q summary.Query) need {
+func timePriority(q summary.Query) priority {
 	switch {
 	case q.Has(summary.Run):
-		return vital
+		return required
 	case q.Has(summary.Session):
-		return useful
+		return high
 	}
 	return hidden
 }
@@ -100,7 +102,7 @@ func Cost(r *summary.Row, total float64) string {
 	case r.Unpriced():
 		return "no price"
 	case r.UnpricedTokens > 0:
-		return "≥" + format.Money(r.Cost, total)
+		return atLeast(r.Cost, total)
 	}
 	return moneyIfAny(r.Cost, total)
 }
@@ -111,16 +113,26 @@ func costPerResponseCell(r, _ row) string {
 		return ""
 	}
 	// Most responses cost less than ten cents, so these always get four decimals.
-	text := format.Money(*each, 0)
 	if r.UnpricedTokens > 0 {
-		return "≥" + text
+		return atLeast(*each, 0)
 	}
-	return text
+	return format.Money(*each, 0)
 }
 
-// speedCell has the interval only in a row of one model, where people compare it.
+// atLeast formats a cost that lacks the price of some tokens.
+func atLeast(dollars, total float64) string {
+	// Money would write <$0.01, and ≥<$0.01 says nothing.
+	if format.RoundsToZero(dollars, total) {
+		dollars = 0
+	}
+	return "≥" + format.Money(dollars, total)
+}
+
+// speedCell has the interval where people compare speeds: in a row of one model, and
+// for an estimate. A table of sessions or runs needs the room for other columns.
 func speedCell(r row) string {
-	if r.Model != (tally.Model{}) {
+	isEstimate := r.Speed != nil && r.Speed.Estimated
+	if r.Model != (tally.Model{}) || isEstimate && r.Session == nil {
 		return RateWithInterval(r.Speed)
 	}
 	return Rate(r.Speed)
@@ -149,5 +161,3 @@ func ToolTime(t tally.Tool, d time.Duration) string {
 	}
 	return format.Length(d)
 }
-
-func timePerCall(t tally.Tool) time.Duration { return t.Took / time.Duration(max(1, t.Calls)) }

@@ -21,10 +21,10 @@ type figure struct {
 
 // A figureColumn says how a figure stands in the table.
 type figureColumn struct {
-	place   int // counted from the left
-	heading string
-	cell    func(r, total row) string
-	need    func(summary.Query) need
+	place    int // counted from the left
+	heading  string
+	cell     func(r, total row) string
+	priority func(summary.Query) priority
 }
 
 // A figureOrder says how to sort by a figure. The greatest comes first.
@@ -43,44 +43,44 @@ const csvBeforeKeys = 20
 var usageFigures = []figure{
 	{
 		name: "responses", value: func(r row) any { return r.Responses },
-		column: &figureColumn{20, "resp", func(r, _ row) string { return count(r.Responses) }, always(useful)},
+		column: &figureColumn{20, "resp", func(r, _ row) string { return count(r.Responses) }, always(high)},
 		order:  &figureOrder{name: "responses", help: "most first", aliases: []string{"resp"}, isSum: true},
 	},
 	{name: "input", value: func(r row) any { return r.Input }},
 	{
 		name: "output", value: func(r row) any { return r.Output },
-		column: &figureColumn{60, "out", func(r, _ row) string { return tokens(r.Output) }, always(useful)},
+		column: &figureColumn{60, "out", func(r, _ row) string { return tokens(r.Output) }, always(high)},
 		order:  &figureOrder{name: "output", help: "most output tokens first", aliases: []string{"out"}, isSum: true},
 	},
 	{name: "cache_read", value: func(r row) any { return r.CacheRead }},
 	{name: "cache_write", value: func(r row) any { return r.CacheWrite }},
 	{
 		name: "cost", value: func(r row) any { return r.Cost },
-		column: &figureColumn{120, "cost", func(r, total row) string { return Cost(r, total.Cost) }, always(vital)},
+		column: &figureColumn{120, "cost", func(r, total row) string { return Cost(r, total.Cost) }, always(required)},
 		order:  &figureOrder{name: "cost", help: "most expensive first", aliases: []string{"price", "money"}, isSum: true},
 	},
 	{name: "tps_p50", value: func(r row) any { return r.Rates.Quantile(0.5) }},
 	{
 		name: "ttft_p50", value: func(r row) any { return r.TTFT.Quantile(0.5) },
-		column: &figureColumn{90, "TTFT", ttftCell, needIf(comparesSpeed, useful, spare)},
+		column: &figureColumn{90, "TTFT", ttftCell, priorityIf(comparesSpeed, high, lowest)},
 		order:  &figureOrder{name: "ttft", help: "quickest to begin first", aliases: []string{"ttft_p50"}, value: quickness},
 	},
 	{name: "ttft_p95", value: func(r row) any { return r.TTFT.Quantile(0.95) }},
 	{name: "timed", value: func(r row) any { return int64(len(r.Rates)) }},
 	{
 		name: "cache_hit", value: func(r row) any { return ratio(r.CacheRead, r.Prompt()) },
-		column: &figureColumn{50, "cached", func(r, _ row) string { return cached(r.Usage) }, always(spare)},
+		column: &figureColumn{50, "cached", func(r, _ row) string { return cached(r.Usage) }, always(lowest)},
 	},
 	{name: "reasoning", value: func(r row) any { return r.Reasoning }},
 	{
 		name: "tps", value: speedFigure(func(s *summary.Speed) float64 { return s.PerSecond }),
-		column: &figureColumn{80, "TPS", func(r, _ row) string { return speedCell(r) }, needIf(comparesSpeed, vital, extra)},
+		column: &figureColumn{80, "TPS", func(r, _ row) string { return speedCell(r) }, priorityIf(comparesSpeed, required, low)},
 		order:  &figureOrder{name: "tps", help: "fastest first", aliases: []string{"speed"}},
 	},
 	{name: "tps_estimated", value: func(r row) any { return r.Speed != nil && r.Speed.Estimated }},
 	{
 		name: "failed", value: func(r row) any { return r.Failures() },
-		column: &figureColumn{30, "failed", func(r, _ row) string { return format.Failures(r.Failures(), r.Responses) }, needIf(comparesModels, vital, extra)},
+		column: &figureColumn{30, "failed", func(r, _ row) string { return format.Failures(r.Failures(), r.Responses) }, priorityIf(comparesModels, required, low)},
 		order: &figureOrder{
 			name: "failed", help: "largest share of failures first", aliases: []string{"failures", "errors"},
 			value: func(r row) *float64 { return ratio(r.Failures(), r.Responses) },
@@ -89,7 +89,7 @@ var usageFigures = []figure{
 	{name: "cache_misses", value: func(r row) any { return r.AllMisses().Count }},
 	{
 		name: "cache_miss_cost", value: func(r row) any { return r.AllMisses().Cost },
-		column: &figureColumn{100, "misses", func(r, total row) string { return moneyIfAny(r.AllMisses().Cost, total.Cost) }, needIf(comparesSpeed, hidden, extra)},
+		column: &figureColumn{100, "misses", func(r, total row) string { return moneyIfAny(r.AllMisses().Cost, total.Cost) }, priorityIf(comparesSpeed, hidden, low)},
 		order: &figureOrder{
 			name: "misses", help: "most expensive cache misses first", aliases: []string{"missed", "cache_misses", "cache_miss_cost"}, isSum: true,
 		},
@@ -100,25 +100,26 @@ var usageFigures = []figure{
 
 	{
 		name: "active", value: func(r row) any { return r.Active().Seconds() },
-		column: &figureColumn{10, "time", func(r, _ row) string { return format.Length(r.Active()) }, timeNeed},
+		column: &figureColumn{10, "time", func(r, _ row) string { return format.Length(r.Active()) }, timePriority},
 		order:  &figureOrder{name: "time", help: "longest first", aliases: timeAliases, isSum: true},
 	},
 	{name: "tps_low", value: speedFigure(func(s *summary.Speed) float64 { return s.Low })},
 	{name: "tps_high", value: speedFigure(func(s *summary.Speed) float64 { return s.High })},
 	{
 		name: "prompt", value: func(r row) any { return r.Prompt() },
-		column: &figureColumn{40, "prompt", func(r, _ row) string { return tokens(r.Prompt()) }, needIf(groupsBy(summary.Thinking), spare, useful)},
+		column: &figureColumn{40, "prompt", func(r, _ row) string { return tokens(r.Prompt()) }, priorityIf(groupsBy(summary.Thinking), lowest, high)},
 		order:  &figureOrder{name: "prompt", help: "most prompt tokens first", aliases: []string{"input", "in", "tokens"}, isSum: true},
 	},
 	{
 		name: "largest_prompt", value: func(r row) any { return r.LargestPrompt },
-		column: &figureColumn{45, "context", func(r, _ row) string { return tokens(r.LargestPrompt) }, needIf(groupsBy(summary.Run), useful, hidden)},
+		column: &figureColumn{45, "context", func(r, _ row) string { return tokens(r.LargestPrompt) }, priorityIf(groupsBy(summary.Run), high, hidden)},
 		order:  &figureOrder{name: "context", help: "largest single prompt first", aliases: []string{"largest_prompt"}},
 	},
 	{name: "reported", value: func(r row) any { return r.Reported }},
 	{
 		name: "tool_calls", value: func(r row) any { return r.Tools.Calls },
-		order: &figureOrder{name: "calls", help: "most tool calls first", isSum: true},
+		column: &figureColumn{35, "calls", func(r, _ row) string { return count(r.Tools.Calls) }, always(hidden)},
+		order:  &figureOrder{name: "calls", help: "most tool calls first", isSum: true},
 	},
 	{name: "unpriced", value: func(r row) any { return r.Unpriced() }},
 	{name: "unpriced_tokens", value: func(r row) any { return r.UnpricedTokens }},
@@ -127,15 +128,15 @@ var usageFigures = []figure{
 	{name: "summary_cost", value: func(r row) any { return r.SummaryCost }},
 	{
 		name: "cost_per_response", value: func(r row) any { return r.CostPerResponse() },
-		column: &figureColumn{110, "cost/resp", costPerResponseCell, needIf(groupsBy(summary.Context, summary.Thinking), vital, hidden)},
+		column: &figureColumn{110, "cost/resp", costPerResponseCell, priorityIf(groupsBy(summary.Context, summary.Thinking), required, hidden)},
 	},
 	{
 		name: "seconds_per_response", value: func(r row) any { return r.SecondsPerResponse() },
-		column: &figureColumn{105, "time/resp", func(r, _ row) string { return format.Seconds(r.SecondsPerResponse()) }, needIf(groupsBy(summary.Thinking), vital, hidden)},
+		column: &figureColumn{105, "time/resp", func(r, _ row) string { return format.Seconds(r.SecondsPerResponse()) }, priorityIf(groupsBy(summary.Thinking), required, hidden)},
 	},
 	{
 		name: "reasoning_share", value: func(r row) any { return r.ReasoningShare() },
-		column: &figureColumn{70, "reasoning", reasoningCell, needIf(groupsBy(summary.Thinking), vital, hidden)},
+		column: &figureColumn{70, "reasoning", reasoningCell, priorityIf(groupsBy(summary.Thinking), required, hidden)},
 	},
 	{name: "failures", value: failuresObject},
 	{name: "cost_parts", value: costPartsObject},
@@ -151,12 +152,12 @@ const toolCSVBeforeKeys = 4
 var toolFigures = []figure{
 	{
 		name: "calls", value: func(r row) any { return r.Tools.Calls },
-		column: &figureColumn{10, "calls", func(r, _ row) string { return count(r.Tools.Calls) }, always(vital)},
+		column: &figureColumn{10, "calls", func(r, _ row) string { return count(r.Tools.Calls) }, always(required)},
 		order:  &figureOrder{name: "calls"},
 	},
 	{
 		name: "failed", value: func(r row) any { return r.Tools.Failed },
-		column: &figureColumn{20, "failed", func(r, _ row) string { return format.Failures(r.Tools.Failed, r.Tools.Calls) }, always(useful)},
+		column: &figureColumn{20, "failed", func(r, _ row) string { return format.Failures(r.Tools.Failed, r.Tools.Calls) }, always(high)},
 		order: &figureOrder{
 			name: "failed", aliases: []string{"failures", "errors"},
 			value: func(r row) *float64 { return ratio(r.Tools.Failed, r.Tools.Calls) },
@@ -164,15 +165,15 @@ var toolFigures = []figure{
 	},
 	{
 		name: "seconds", value: func(r row) any { return r.Tools.Took.Seconds() },
-		column: &figureColumn{40, "time", func(r, _ row) string { return ToolTime(r.Tools, r.Tools.Took) }, always(vital)},
+		column: &figureColumn{40, "time", func(r, _ row) string { return ToolTime(r.Tools, r.Tools.Took) }, always(required)},
 		order:  &figureOrder{name: "time", aliases: timeAliases},
 	},
 	{name: "seconds_estimated", value: func(r row) any { return r.Tools.Estimated }},
 
 	{name: "nested", value: func(r row) any { return r.Tools.Nested }},
 	{
-		name: "seconds_per_call", value: func(r row) any { return timePerCall(r.Tools).Seconds() },
-		column: &figureColumn{30, "each", func(r, _ row) string { return ToolTime(r.Tools, timePerCall(r.Tools)) }, always(extra)},
+		name: "seconds_per_call", value: func(r row) any { return r.Tools.TimePerCall().Seconds() },
+		column: &figureColumn{30, "each", func(r, _ row) string { return ToolTime(r.Tools, r.Tools.TimePerCall()) }, always(low)},
 	},
 }
 

@@ -91,7 +91,7 @@ func RunJSON(w io.Writer, r *summary.RunDetail) error {
 		object{{"finished", timeText(r.Finished)}, {"session", r.Session}, {"project", r.Dir}, {"watched", r.Watched}},
 		turnFields(asOneTurn),
 		object{
-			{"active", (r.Elapsed - r.Spent(run.Dialog)).Seconds()},
+			{"active", r.Active().Seconds()},
 			{"total_cost", r.TotalCost()},
 			{"time", times},
 			{"turns", listOf(r.Turns, turnObject)},

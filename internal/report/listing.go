@@ -39,7 +39,7 @@ func (s Screen) listing(sum *summary.Summary, heading string, columns []column[r
 	listing := Listing{Headings: headings}
 	for i, l := range lines {
 		listed := ListedRow{Text: texts[i]}
-		// The line for all models that never answered has no keys.
+		// The line for all models with no tokens has no keys.
 		isOneRow := l.item != sum.Total && len(l.item.Keys) > 0
 		if isOneRow {
 			listed.Row = l.item
@@ -49,8 +49,8 @@ func (s Screen) listing(sum *summary.Summary, heading string, columns []column[r
 	return listing
 }
 
-// between adds the texts around the table. A blank line sets off the introduction and the notes, if there are any.
-func (l Listing) between(title, introduction, notes string) Listing {
+// withTexts adds the texts around the table. A blank line sets off the introduction and the notes, if there are any.
+func (l Listing) withTexts(title, introduction, notes string) Listing {
 	l.Above = title
 	if introduction != "" {
 		l.Above += introduction + "\n"

@@ -19,22 +19,22 @@ func (s Screen) namer(sum *summary.Summary) func(row) string {
 	if len(by) == 1 {
 		return func(r row) string { return s.keyText(r, by, 0) }
 	}
-	// A narrow screen has no room to line the second key up.
-	var firstWidth int
-	for i := 0; s.width >= 60 && i < len(sum.Rows); i++ {
-		firstWidth = max(firstWidth, width(s.keyText(sum.Rows[i], by, 0)))
+	// If the first keys differ in width, as models do, the second keys line up on the right.
+	separator := "  "
+	for _, r := range sum.Rows {
+		if width(s.keyText(r, by, 0)) != width(s.keyText(sum.Rows[0], by, 0)) {
+			separator = stretch
+		}
 	}
-	firstWidth = min(firstWidth, s.width/4)
-	return func(r row) string {
-		first := s.keyText(r, by, 0)
-		padding := strings.Repeat(" ", 2+max(0, firstWidth-width(first)))
-		return first + padding + s.keyText(r, by, 1)
-	}
+	return func(r row) string { return s.keyText(r, by, 0) + separator + s.keyText(r, by, 1) }
 }
 
 // keyText returns a row's ith key.
 func (s Screen) keyText(r row, by []*summary.Dimension, i int) string {
 	text := r.Keys[i]
+	if text == summary.Unknown && by[i] != summary.Session {
+		return text
+	}
 	switch by[i] {
 	case summary.Project:
 		text = s.path(text)

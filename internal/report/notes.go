@@ -70,7 +70,7 @@ func (s Screen) delegated(total row) string {
 			items = append(items, item+" ("+format.Percent(p.dollars, total.Cost)+")")
 		}
 	}
-	return s.section("Of that:", items)
+	return s.section("The total includes:", items)
 }
 
 // explanations says why a report was expensive, why its responses failed, and what its figures lack.
@@ -97,11 +97,11 @@ func (s Screen) misses(total row) string {
 	if all.Cost == 0 {
 		return s.section(label, []string{fmt.Sprint(total.Misses[main].Count, " ", cause)})
 	}
-	cost := fmt.Sprintf("%s (%s)", format.Money(all.Cost, total.Cost), format.Percent(all.Cost, total.Cost))
+	cost := fmt.Sprintf("%s (%s of the total)", format.Money(all.Cost, total.Cost), format.Percent(all.Cost, total.Cost))
 	if total.Misses[main].Count < all.Count {
-		cost += ", of which " + format.Money(total.Misses[main].Cost, total.Cost)
+		cause = format.Money(total.Misses[main].Cost, total.Cost) + " of it " + cause
 	}
-	return s.section(label, []string{cost + " " + cause})
+	return s.section(label, []string{cost, cause})
 }
 
 func (s Screen) largePrompts(sum *summary.Summary) string {
@@ -152,7 +152,7 @@ func (s Screen) missingPrices(sum *summary.Summary) string {
 		if total.Unpriced() {
 			return ""
 		}
-		return s.Note(fmt.Sprintf("≥ marks a cost that lacks something: Pi had no price for %s tokens.", format.Tokens(total.UnpricedTokens)))
+		return s.Note(fmt.Sprintf("A cost with ≥ may be higher, because Pi had no price for %s tokens.", format.Tokens(total.UnpricedTokens)))
 	}
 	return s.Note(fmt.Sprintf("Pi had no price for %s tokens of %s.", format.Tokens(total.UnpricedTokens), format.Names(sum.Unpriced)))
 }

@@ -47,7 +47,7 @@ func history() (*memory.History, *sessions.Info) {
 		At: at(1, 9), Run: at(1, 9), Provider: "a-provider-with-a-long-name", Model: "large", Thinking: "high", Context: tally.ContextSizeOf(250_000),
 		Sums: tally.Sums{
 			Responses: 40, Usage: usage.Usage{Input: 1000, Output: 9000, CacheRead: 8_000_000, CacheWrite: 300_000, Reasoning: 2700, Cost: 30},
-			Parts: usage.CostParts{Input: 0.1, Output: 5, CacheRead: 14, CacheWrite: 10.9}, LargestPrompt: 260_000, RequestTime: 320 * time.Second,
+			Parts: usage.CostParts{Input: 0.1, Output: 5, CacheRead: 14, CacheWrite: 10.9}, LargestPrompt: 260_000, Completed: 36, RequestTime: 288 * time.Second,
 			Times: run.Times{Elapsed: 2 * time.Hour, Dialogs: 110 * time.Minute},
 		},
 		Tools:   []tally.Tool{{Name: "bash", Calls: 30, Failed: 3, Nested: 2, Took: 90 * time.Second}, {Name: "read", Calls: 4, Failed: 2, Took: time.Second, Estimated: true}},
@@ -59,7 +59,7 @@ func history() (*memory.History, *sessions.Info) {
 		At: at(2, 14), Run: at(2, 14), Provider: "p", Model: "small", Thinking: "off", Context: tally.ContextSizeOf(1),
 		Sums: tally.Sums{
 			Responses: 6, Usage: usage.Usage{Input: 70_000, Output: 12_000, Cost: 1.5}, BilledCost: 1.5, UnpricedTokens: 20_000,
-			LargestPrompt: 13_000, RequestTime: 9 * time.Second, Times: run.Times{Elapsed: 20 * time.Minute},
+			LargestPrompt: 13_000, Completed: 4, RequestTime: 6 * time.Second, Times: run.Times{Elapsed: 20 * time.Minute},
 		},
 		Tools:   []tally.Tool{{Name: "=edit", Calls: 50, Took: 5 * time.Second}},
 		Samples: timed(3, time.Second/2, 150),
@@ -164,7 +164,7 @@ func TestOnlyAPathInTheHomeIsShortened(t *testing.T) {
 func TestCacheMissesOfOneCauseHaveOneCost(t *testing.T) {
 	used := tally.Tally{Sums: tally.Sums{Responses: 9, Usage: usage.Usage{Output: 1, Cost: 8}}}
 	used.Misses[0] = tally.Misses{Count: 3, Cost: 2}
-	const want = "3 cache misses: $2.0000 (25%) after a"
+	const want = "3 cache misses: $2.0000 (25% of the total) · after a"
 	if text := report.NewScreen(80, nil).Summary(summarizeOne(t, summary.Model, "", used)).String(); !strings.Contains(text, want) {
 		t.Errorf("want %q in\n%s", want, text)
 	}

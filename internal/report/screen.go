@@ -103,10 +103,18 @@ func (s Screen) paint(style Style, text string) string {
 // paragraph wraps text, and styles each line by itself so that any can be shown alone.
 func (s Screen) paragraph(style Style, text string) string {
 	var b strings.Builder
-	for line := range strings.SplitSeq(ansi.Wrap(text, s.width, ""), "\n") {
+	for line := range strings.SplitSeq(wrapAtSpaces(text, s.width), "\n") {
 		b.WriteString(s.paint(style, line) + "\n")
 	}
 	return b.String()
+}
+
+// wrapAtSpaces keeps names such as pi-metrics whole. The library also breaks a line
+// after a hyphen, so hyphens are hidden from it as a character that no name has.
+func wrapAtSpaces(text string, width int) string {
+	const hiddenHyphen = "\uE000"
+	wrapped := ansi.Wrap(strings.ReplaceAll(text, "-", hiddenHyphen), width, "")
+	return strings.ReplaceAll(wrapped, hiddenHyphen, "-")
 }
 
 // Note lays out a remark.

@@ -31,7 +31,7 @@ func (s Screen) Session(sum *summary.SessionSummary) Listing {
 	name := func(r row) string { return strings.TrimSpace(runName(r) + " " + date(r.Began, layout)) }
 	runs := s.listing(sum.Summary, "run", columnsOf(sum.Query, sum.Total), name)
 	notes := s.spentOn(sum.Total) + s.explanations(sum.Summary) + s.waitForUser(sum.Total) + s.runHint(sum)
-	return runs.between(s.title(title...), s.sessionCost(sum.Total), notes)
+	return runs.withTexts(s.title(title...), s.sessionCost(sum.Total), notes)
 }
 
 // limitOf says which part of a session a query picks. It is empty for the whole session.
@@ -49,7 +49,12 @@ func limitOf(q summary.Query) string {
 
 func (s Screen) sessionCost(total row) string {
 	cost := cmp.Or(Cost(total, total.Cost), "Nothing spent")
-	items := []string{s.paint(bold, cost+" in "+format.Plural(total.Runs, "run", "runs"))}
+	runs := format.Plural(total.Runs, "run", "runs")
+	headline := cost + " in " + runs
+	if total.Unpriced() {
+		headline = runs + ", cost unknown"
+	}
+	items := []string{s.paint(bold, headline)}
 	others := partsText(total, costPart{"subagents", total.SubagentCost}, costPart{"summaries", total.SummaryCost})
 	if len(others) > 0 {
 		items = slices.Concat(items, partsText(total, costPart{"own work", total.OwnCost()}), others)

@@ -34,9 +34,9 @@ func (s Screen) Summary(sum *summary.Summary) Listing {
 
 	listing := s.listing(sum, strings.Join(dimensionNames(q), ", "), columns, s.namer(sum))
 	if s.fromTop {
-		return listing.between(title, money, notes)
+		return listing.withTexts(title, money, notes)
 	}
-	return listing.between(title, "", money+notes)
+	return listing.withTexts(title, "", money+notes)
 }
 
 func whyEmpty(sum *summary.Summary) string {
@@ -44,7 +44,7 @@ func whyEmpty(sum *summary.Summary) string {
 	case sum.Query.Has(summary.Tool) && sum.Total.Responses > 0:
 		return "No tool was called."
 	case sum.Query.Filtered():
-		return "No usage matches. A report with no period or filter shows all that is known."
+		return "No usage matches. To see all usage, leave out the period and the filters."
 	}
 	return "No usage yet. Send Pi a prompt and ask again. If Pi keeps its sessions in an unusual place, add them: pi-metrics import DIR"
 }
@@ -166,7 +166,7 @@ func barSize(q summary.Query) func(row) float64 {
 func foldedLine(rows []row, name func(row) string) line[row] {
 	folded := line[row]{name: name(rows[0]), item: new(summary.Row), style: dim}
 	if len(rows) > 1 {
-		folded.name = fmt.Sprintf("%d that never answered", len(rows))
+		folded.name = fmt.Sprintf("%d with no tokens", len(rows))
 	}
 	for _, r := range rows {
 		folded.item.Add(&r.Sums)

@@ -9,21 +9,27 @@ import (
 
 // A column is a heading, and how to fill it in. One whose cells are all empty is left out.
 type column[T any] struct {
-	heading string
-	cell    func(T) string
-	need    need
+	heading  string
+	cell     func(T) string
+	priority priority
 }
 
-// A need says which columns a narrow screen keeps.
-type need int
+// A priority says which columns a narrow screen keeps.
+type priority int
 
 const (
-	hidden need = iota // It is not shown.
-	spare              // It is the first to go.
-	extra              // It stays only while the longest name fits on its line.
-	useful             // It stays only while most names do.
-	vital              // It always stays.
+	hidden   priority = iota // It is not shown.
+	lowest                   // It is the first to go.
+	low                      // It stays only while the longest name fits on its line.
+	high                     // It stays only while most names do.
+	required                 // It always stays.
 )
+
+// stretch stands in a name between two keys, where it grows until the second key ends at the column's right edge.
+const stretch = "\t"
+
+// narrowest returns a name with its stretch as narrow as it can be.
+func narrowest(name string) string { return strings.Replace(name, stretch, "  ", 1) }
 
 // A line is one row of a table.
 type line[T any] struct {
@@ -35,10 +41,10 @@ type line[T any] struct {
 
 // A filledColumn is a column with the text of its cells.
 type filledColumn struct {
-	need    need
-	heading string
-	cells   []string
-	width   int // with the gap before it
+	priority priority
+	heading  string
+	cells    []string
+	width    int // with the gap before it
 }
 
 // A layout is the columns that fit on a screen, and the room that is left for names and bars.
@@ -58,7 +64,7 @@ func table[T any](s Screen, heading string, columns []column[T], lines []line[T]
 func tableParts[T any](s Screen, heading string, columns []column[T], lines []line[T]) (headings string, rows []string) {
 	nameWidths := make([]int, len(lines))
 	for i, l := range lines {
-		nameWidths[i] = max(width(l.name), width(heading))
+		nameWidths[i] = max(width(narrowest(l.name)), width(heading))
 	}
 	l := layOut(fill(columns, lines), nameWidths, s.width)
 
@@ -77,7 +83,7 @@ func fill[T any](columns []column[T], lines []line[T]) []filledColumn {
 	const gap = 2
 	var filled []filledColumn
 	for _, c := range columns {
-		f := filledColumn{need: c.need, heading: c.heading, cells: make([]string, len(lines))}
+		f := filledColumn{priority: c.priority, heading: c.heading, cells: make([]string, len(lines))}
 		for i, l := range lines {
 			f.cells[i] = c.cell(l.item)
 			f.width = max(f.width, width(f.cells[i]))
@@ -99,11 +105,11 @@ func layOut(columns []filledColumn, nameWidths []int, screenWidth int) layout {
 	slices.Sort(nameWidths)
 	longest := nameWidths[len(nameWidths)-1]
 	usual := nameWidths[len(nameWidths)*3/4]
-	columns = dropToFit(columns, spare, screenWidth-min(longest, longName))
-	columns = dropToFit(columns, extra, screenWidth-min(longest, longName))
-	columns = dropToFit(columns, useful, screenWidth-min(usual, longName))
-	// On a very narrow screen, only the rightmost of the vital columns can stay.
-	columns = dropToFit(columns, vital, screenWidth)
+	columns = dropToFit(columns, lowest, screenWidth-min(longest, longName))
+	columns = dropToFit(columns, low, screenWidth-min(longest, longName))
+	columns = dropToFit(columns, high, screenWidth-min(usual, longName))
+	// On a very narrow screen, only the rightmost of the required columns can stay.
+	columns = dropToFit(columns, required, screenWidth)
 
 	room := screenWidth - widthOf(columns)
 	l := layout{columns: columns, nameWidth: max(0, min(longest, room))}
@@ -114,10 +120,10 @@ func layOut(columns []filledColumn, nameWidths []int, screenWidth int) layout {
 	return l
 }
 
-// dropToFit drops columns of one need, from the left, until the rest fit in room or only one is left.
-func dropToFit(columns []filledColumn, n need, room int) []filledColumn {
+// dropToFit drops columns of one priority, from the left, until the rest fit in room or only one is left.
+func dropToFit(columns []filledColumn, n priority, room int) []filledColumn {
 	for widthOf(columns) > room && len(columns) > 1 {
-		i := slices.IndexFunc(columns, func(c filledColumn) bool { return c.need == n })
+		i := slices.IndexFunc(columns, func(c filledColumn) bool { return c.priority == n })
 		if i < 0 {
 			break
 		}
@@ -129,12 +135,13 @@ func dropToFit(columns []filledColumn, n need, room int) []filledColumn {
 // row returns a name and its cells, without the last newline.
 func (l layout) row(s Screen, name string, style Style, cell func(filledColumn) string) string {
 	var ownLine string
-	if width(name) > l.nameWidth {
-		ownLine = s.paragraph(style, name)
+	if width(narrowest(name)) > l.nameWidth {
+		ownLine = s.paragraph(style, narrowest(name))
 		name = ""
 	}
+	left, right, _ := strings.Cut(name, stretch)
 	var b strings.Builder
-	b.WriteString(name + strings.Repeat(" ", l.nameWidth-width(name)))
+	b.WriteString(left + strings.Repeat(" ", l.nameWidth-width(left)-width(right)) + right)
 	for _, c := range l.columns {
 		b.WriteString(strings.Repeat(" ", c.width-width(cell(c))) + cell(c))
 	}

@@ -31,14 +31,14 @@ func (s Screen) turns(r *run.Record) string {
 
 	total := r.TotalCost()
 	text := table(s, "turn", []column[*run.Turn]{
-		{"time", func(t *run.Turn) string { return format.Length(t.Duration) }, vital},
-		{"prompt", func(t *run.Turn) string { return tokens(t.Prompt()) }, useful},
-		{"cached", func(t *run.Turn) string { return cached(t.Usage) }, spare},
-		{"out", turnOutput, useful},
-		{"TTFT", func(t *run.Turn) string { return format.Length(t.TTFT) }, useful},
-		{"TPS", turnRate, useful},
-		{"tools", func(t *run.Turn) string { return format.Length(t.ToolTime - run.WaitForUser(t.Calls, t.ToolTime)) }, useful},
-		{"cost", func(t *run.Turn) string { return moneyIfAny(t.Cost, total) }, vital},
+		{"time", func(t *run.Turn) string { return format.Length(t.Duration) }, required},
+		{"prompt", func(t *run.Turn) string { return tokens(t.Prompt()) }, high},
+		{"cached", func(t *run.Turn) string { return cached(t.Usage) }, lowest},
+		{"out", turnOutput, high},
+		{"TTFT", func(t *run.Turn) string { return format.Length(t.TTFT) }, high},
+		{"TPS", turnRate, high},
+		{"tools", func(t *run.Turn) string { return format.Length(t.ToolTime - run.WaitForUser(t.Calls, t.ToolTime)) }, high},
+		{"cost", func(t *run.Turn) string { return moneyIfAny(t.Cost, total) }, required},
 	}, lines)
 	if len(shown) < len(r.Turns) {
 		text += s.Note(fmt.Sprintf("These are the slowest and the most expensive of %d turns. --json has them all.", len(r.Turns)))

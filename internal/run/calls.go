@@ -10,7 +10,7 @@ type ToolCall struct {
 	Name   string        `json:"name"`
 	Took   time.Duration `json:"took"`
 	Failed bool          `json:"failed,omitempty"`
-	Shared bool          `json:"shared,omitempty"` // Took is an even share of its batch's time
+	Shared bool          `json:"shared,omitempty"` // Took is a share of its batch's time
 	Nested bool          `json:"nested,omitempty"` // another tool made the call, and not the model
 }
 
@@ -19,7 +19,13 @@ type ToolCall struct {
 // which would otherwise pass for work.
 func (c ToolCall) AsksUser() bool {
 	name := strings.ToLower(c.Name)
-	return name == "ask" || strings.Contains(name, "question") || strings.Contains(name, "ask_user") || strings.Contains(name, "askuser")
+	isQuestion := strings.Contains(name, "question")
+	namesUser := strings.Contains(name, "ask_user") || strings.Contains(name, "askuser") || isQuestion && strings.Contains(name, "user")
+	if namesUser || name == "ask" || name == "question" || name == "questionnaire" {
+		return true
+	}
+	// A name such as mcp__docs__ask_question may put its question to a server. That answers or times out within a minute.
+	return isQuestion && c.Took > time.Minute
 }
 
 // WaitForUser returns how much of a batch of calls, which took the given time

@@ -7,25 +7,30 @@ import (
 	"pi-metrics/internal/usage"
 )
 
-// Usage sums the responses that have ended, less any stale output. It is not
-// known if none has yet, or if there was output and the provider counted none of it.
+// Usage sums the responses that have ended, without any stale output count.
 func (r *Record) Usage() (sum usage.Usage, known bool) {
-	streamed := r.Streamed && r.Live == nil
+	// While the run goes on, only the responses that have ended are expected to have counts.
+	hadOutput := r.Streamed && r.Live == nil
 	for i := range r.Turns {
 		u := r.Turns[i].Usage
 		if r.Turns[i].Stale {
-			u.Output, u.Reasoning = 0, 0
+			u.Output = 0
+			u.Reasoning = 0
 		}
 		sum.Add(u)
-		streamed = streamed || r.Turns[i].Streamed
+		hadOutput = hadOutput || r.Turns[i].Streamed
 	}
-	return sum, sum.HasTokens() || !streamed && (r.Live == nil || len(r.Turns) > 0)
+	awaitsFirstResponse := r.Live != nil && len(r.Turns) == 0
+	providerGaveNoCounts := hadOutput && !sum.HasTokens()
+	return sum, !awaitsFirstResponse && !providerGaveNoCounts
 }
 
 // Output returns the generated tokens. They may be unknown where the prompt's are not.
 func (r *Record) Output() (tokens int64, known bool) {
 	sum, known := r.Usage()
-	return sum.Output, known && (sum.Output > 0 || !slices.ContainsFunc(r.Turns, func(t Turn) bool { return t.Stale }))
+	hasStaleCount := slices.ContainsFunc(r.Turns, func(t Turn) bool { return t.Stale })
+	hasOnlyStaleCounts := hasStaleCount && sum.Output == 0
+	return sum.Output, known && !hasOnlyStaleCounts
 }
 
 // judge gives each turn its rate, which depends on the evidence of all of them.
@@ -42,13 +47,13 @@ func (r *Record) Rate() speed.Rate {
 	}
 	var rate speed.Rate
 	for i := range r.Turns {
-		rate = rate.Join(r.Turns[i].Rate)
+		rate = rate.AddBest(r.Turns[i].Rate)
 	}
 	if r.Live == nil || !r.Live.Streaming {
 		return rate
 	}
 	rate.Basis = min(rate.Basis, speed.Estimated)
-	return rate.Join(r.Live.Rate)
+	return rate.AddBest(r.Live.Rate)
 }
 
 // PlainRate returns the speed by the plain rule.

@@ -39,6 +39,12 @@ type DayCost struct {
 	LacksPrices bool // Pi had no price for some of the tokens
 }
 
+// Add adds a charge to the cost.
+func (d *DayCost) Add(c usage.Charge) {
+	d.Dollars += c.Cost
+	d.LacksPrices = d.LacksPrices || c.UnpricedTokens() > 0
+}
+
 // Live is what only a run in progress has.
 type Live struct {
 	Doing     Activity
@@ -108,6 +114,9 @@ const (
 	Other      Activity = "other"    // authentication, Pi and its extensions
 )
 
+// modelActivities are those in which a request to a model is going on.
+var modelActivities = []Activity{Waiting, Thinking, Writing, Responding, Compacting}
+
 // A Span is an unbroken stretch of one activity.
 type Span struct {
 	Activity Activity      `json:"activity"`
@@ -126,9 +135,7 @@ func (r *Record) Spent(on ...Activity) time.Duration {
 }
 
 // ModelTime returns the time spent on requests.
-func (r *Record) ModelTime() time.Duration {
-	return r.Spent(Waiting, Thinking, Writing, Responding, Compacting)
-}
+func (r *Record) ModelTime() time.Duration { return r.Spent(modelActivities...) }
 
 // ExtraCharges returns the extras, with a charge for each subagent that they report.
 func (r *Record) ExtraCharges() []usage.Charge {

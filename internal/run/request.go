@@ -29,8 +29,8 @@ type request struct {
 	modelBefore speed.Model
 }
 
-// Open notes that a content block began, which it may do with no delta to follow.
-func (r *Recording) Open(kind speed.Kind) {
+// BlockStart notes that a content block began, which it may do with no delta to follow.
+func (r *Recording) BlockStart(kind speed.Kind) {
 	q := r.request
 	if q == nil {
 		return
@@ -41,8 +41,8 @@ func (r *Recording) Open(kind speed.Kind) {
 	q.enter(kind)
 }
 
-// Shut notes that a content block ended.
-func (r *Recording) Shut(kind speed.Kind) {
+// BlockEnd notes that a content block ended.
+func (r *Recording) BlockEnd(kind speed.Kind) {
 	q := r.request
 	// The thinking that leads a response may be in several blocks, so a later end replaces an earlier one.
 	endsThinking := q != nil && kind == speed.Thinking && q.doing == Thinking
@@ -97,8 +97,8 @@ func (r *Recording) model(q *request) *speed.Model {
 	return r.models[q.model]
 }
 
-// close notes that q has been answered.
-func (r *Recording) close(q *request, reply Reply) {
+// endRequest notes that q has been answered.
+func (r *Recording) endRequest(q *request, reply Reply) {
 	q.ended = r.now()
 	q.model = usage.ModelKey(reply.Provider, reply.Requested)
 	q.turnIndex = len(r.readings)
@@ -110,7 +110,7 @@ func (r *Recording) close(q *request, reply Reply) {
 // It is called again for the last request if its reply was replaced.
 func (r *Recording) turn(q *request, reply Reply) Turn {
 	asSeen := q.stream(reply)
-	stream := q.withPisTiming(asSeen, reply)
+	stream := q.correctedByPi(asSeen, reply)
 	t := Turn{Reply: reply, Duration: stream.End, Streamed: len(q.deltas) > 0, Thought: q.thought, Plain: speed.Plain(asSeen)}
 	if t.Streamed {
 		t.TTFT = stream.Deltas[0].At
@@ -148,9 +148,9 @@ func (q *request) stream(reply Reply) speed.Stream {
 	}
 }
 
-// withPisTiming corrects a stream by Pi's own timing of the request. Other
+// correctedByPi corrects a stream by Pi's own timing of the request. Other
 // extensions can hold up both the request and its events, but not that timing.
-func (q *request) withPisTiming(s speed.Stream, reply Reply) speed.Stream {
+func (q *request) correctedByPi(s speed.Stream, reply Reply) speed.Stream {
 	sent := reply.At.Sub(q.wall)
 	firstResponse := s.End
 	if len(s.Deltas) > 0 {

@@ -1,6 +1,9 @@
 package run
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Times says how long some turns took, and on what. No moment is in two of the
 // parts. What the parts leave of Elapsed went to Pi and its extensions.
@@ -26,17 +29,43 @@ func (t *Times) Add(o Times) {
 
 func (t *Times) spend(on Activity, length time.Duration) {
 	t.Elapsed += length
-	switch on {
-	case Waiting, Thinking, Writing, Responding, Compacting:
+	switch {
+	case slices.Contains(modelActivities, on):
 		t.ModelTime += length
-	case Tools:
+	case on == Tools:
 		t.ToolTime += length
-	case Retrying:
+	case on == Retrying:
 		t.Retrying += length
-	case Dialog:
+	case on == Dialog:
 		t.Dialogs += length
-	case Other:
 	}
+}
+
+// TurnTimes returns the time of each of the run's turns.
+func (r *Record) TurnTimes() []Times {
+	requests := make([]time.Time, len(r.Turns))
+	for i := range r.Turns {
+		requests[i] = r.Turns[i].At
+	}
+	times := SplitByTurn(r.Finished.Add(-r.Elapsed), r.Spans, requests)
+	for i := range times {
+		// An older Pi tells of no dialogs, and a tool may ask by other means.
+		t := &times[i]
+		if t.Dialogs == 0 {
+			t.Dialogs = WaitForUser(r.Turns[i].Calls, t.ToolTime)
+			t.ToolTime -= t.Dialogs
+		}
+	}
+	return times
+}
+
+// Active returns the run's time without the waits for the user.
+func (r *Record) Active() time.Duration {
+	active := r.Elapsed
+	for _, t := range r.TurnTimes() {
+		active -= t.Dialogs
+	}
+	return active
 }
 
 // SplitByTurn divides the spans of a run that began at start among its turns, whose
@@ -52,7 +81,8 @@ func SplitByTurn(start time.Time, spans []Span, requests []time.Time) []Times {
 	for _, span := range spans {
 		end := now.Add(span.Length)
 		for turn+1 < len(requests) && requests[turn+1].Before(end) {
-			if next := requests[turn+1]; next.After(now) {
+			next := requests[turn+1]
+			if next.After(now) {
 				times[turn].spend(span.Activity, next.Sub(now))
 				now = next
 			}

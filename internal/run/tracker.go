@@ -38,7 +38,7 @@ func (t *Tracker) Prepare(fromPrompt bool) {
 // It starts again within a run for each retry.
 func (t *Tracker) Start(at time.Duration) bool {
 	if t.current != nil {
-		t.At(at).endBackoff()
+		t.AdvanceTo(at).endBackoff()
 		return false
 	}
 	t.current = t.next
@@ -53,9 +53,9 @@ func (t *Tracker) Start(at time.Duration) bool {
 // Running reports whether a run has started and not settled.
 func (t *Tracker) Running() bool { return t.current != nil }
 
-// At returns the run that an event at the given time belongs to, with its time
-// accounted up to then, or nil if there is none.
-func (t *Tracker) At(at time.Duration) *Recording {
+// AdvanceTo adds the time up to an event to the run that the event belongs to.
+// It returns that run, or nil if there is none.
+func (t *Tracker) AdvanceTo(at time.Duration) *Recording {
 	r := t.current
 	if r == nil {
 		r = t.next

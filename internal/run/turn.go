@@ -36,7 +36,7 @@ func (r *Recording) ReplyEnd(reply Reply) {
 	if q == nil {
 		q = &request{began: r.now()}
 	}
-	r.close(q, reply)
+	r.endRequest(q, reply)
 	r.request = nil
 	r.answered = q
 	r.replied = moment{r.now(), len(r.record.Spans)}

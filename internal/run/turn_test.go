@@ -16,21 +16,21 @@ const ms = time.Millisecond
 func replied(stop run.Stop) *run.Tracker {
 	var t run.Tracker
 	t.Start(0)
-	t.At(0).TurnStart(time.Time{})
-	t.At(1000 * ms).ReplyEnd(run.Reply{Stop: stop})
+	t.AdvanceTo(0).TurnStart(time.Time{})
+	t.AdvanceTo(1000 * ms).ReplyEnd(run.Reply{Stop: stop})
 	return &t
 }
 
 func TestEachCallHasItsOwnTime(t *testing.T) {
 	tr := replied(run.Completed)
-	tr.At(1010 * ms).ToolStart("a")
-	tr.At(1010 * ms).ToolStart("b")
-	tr.At(1010 * ms).ToolStart("never ends")
-	tr.At(1100 * ms).Dialog(true)
-	tr.At(5100 * ms).Dialog(false)
-	tr.At(5200*ms).ToolEnd("b", run.ToolCall{Name: "untimed", Failed: true})
-	tr.At(7000*ms).ToolEnd("a", run.ToolCall{Name: "timed", Took: 1800 * ms})
-	tr.At(7500 * ms).ReplySaved(run.Reply{Stop: run.Completed, Charge: usage.Charge{Requested: "replaced"}})
+	tr.AdvanceTo(1010 * ms).ToolStart("a")
+	tr.AdvanceTo(1010 * ms).ToolStart("b")
+	tr.AdvanceTo(1010 * ms).ToolStart("never ends")
+	tr.AdvanceTo(1100 * ms).Dialog(true)
+	tr.AdvanceTo(5100 * ms).Dialog(false)
+	tr.AdvanceTo(5200*ms).ToolEnd("b", run.ToolCall{Name: "untimed", Failed: true})
+	tr.AdvanceTo(7000*ms).ToolEnd("a", run.ToolCall{Name: "timed", Took: 1800 * ms})
+	tr.AdvanceTo(7500 * ms).ReplySaved(run.Reply{Stop: run.Completed, Charge: usage.Charge{Requested: "replaced"}})
 
 	got := tr.Settle(8000*ms, time.Time{}, false).Turns[0]
 	want := []run.ToolCall{{Name: "untimed", Took: 190 * ms, Failed: true}, {Name: "timed", Took: 1800 * ms}}
@@ -53,8 +53,8 @@ func TestBackoff(t *testing.T) {
 		"after no failure": {run.Completed, func(t *run.Tracker) { t.Start(3000 * ms) }, true, 0},
 		"stopped after it": {run.Failed, func(t *run.Tracker) { t.Start(3000 * ms) }, true, 2000 * ms},
 		"compacted instead": {run.Failed, func(t *run.Tracker) {
-			t.At(1100 * ms).CompactionStart()
-			t.At(4000 * ms).CompactionEnd(time.Time{})
+			t.AdvanceTo(1100 * ms).CompactionStart()
+			t.AdvanceTo(4000 * ms).CompactionEnd(time.Time{})
 			t.Start(4100 * ms)
 		}, false, 0},
 	} {
@@ -63,5 +63,15 @@ func TestBackoff(t *testing.T) {
 		if r := tr.Settle(9000*ms, time.Time{}, c.aborted); r.Turns[0].Backoff != c.want || r.Spent(run.Retrying) != c.want {
 			t.Errorf("%s: a back-off of %v, in %v; want %v", name, r.Turns[0].Backoff, r.Spans, c.want)
 		}
+	}
+}
+
+// An older Pi tells of no dialogs, so only the tool's name shows the wait.
+func TestAQuestionWithNoDialogIsNotActiveTime(t *testing.T) {
+	tr := replied(run.Completed)
+	tr.AdvanceTo(1000 * ms).ToolStart("a")
+	tr.AdvanceTo(9000*ms).ToolEnd("a", run.ToolCall{Name: "ask_user"})
+	if got := tr.Settle(9500*ms, time.Time{}, false).Active(); got != 1500*ms {
+		t.Error(got)
 	}
 }

@@ -31,7 +31,7 @@ func (e *Entry) code(c *codec.Coder) {
 	written := int64(layout)
 	c.Ints(&written)
 
-	c.Hash(&e.ID)
+	c.Fixed64(&e.ID)
 	c.Times(&e.At, &e.Run)
 	c.Texts((*string)(&e.Source), &e.Provider, &e.Model, &e.Requested, &e.Thinking, &e.Via)
 	c.Texts((*string)(&e.Stop), (*string)(&e.Failure), (*string)(&e.Miss.Cause))

@@ -34,8 +34,8 @@ type Origin int64
 
 // The origins.
 const (
-	FromOldHistory Origin = iota // only counts are known, and those of a report are already matched with its subagents
-	FromEvents               // of a watched run
+	FromOldHistory Origin = iota // It has only counts. A usage report's are already reduced to its remainder.
+	FromEvents                   // It is from a watched run.
 	FromFile
 )
 
@@ -46,7 +46,7 @@ type Timing struct {
 	Spent run.Times  // the time of its turn
 }
 
-// IsReport reports whether a subagent's own session may hold some of e's usage.
+// IsReport is true for a usage report that has still to be matched with subagents' sessions.
 func (e *Entry) IsReport() bool { return e.Source.IsReport() && e.Origin != FromOldHistory }
 
 // CompareEntries orders entries by time, as the history does.

@@ -38,7 +38,7 @@ func AsCandidate(s *Info, files []family.File, entries []*Entry) family.Candidat
 		candidate.Name = s.Name
 	}
 	for _, e := range entries {
-		if !s.BeganAfter(e.At) || !s.HasParentSession {
+		if !s.IsForkCopy(e) {
 			candidate.Charges = append(candidate.Charges, e.Charge)
 		}
 	}

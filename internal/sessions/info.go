@@ -4,14 +4,14 @@ import "time"
 
 // Info is what is known of a session, besides its entries.
 type Info struct {
-	Number    int64  // tells it from all other sessions in one history
-	ID        string // Pi's, which a user may choose again in another directory
-	Dir       string // the working directory
-	Project   string // the repository that Dir was in, or else Dir
-	Name      string
-	NamedAt   time.Time // when the name was set or cleared; zero if unknown
-	Began     time.Time
-	Last      time.Time // of its latest entry; zero if it has none
+	Number           int64  // tells it from all other sessions in one history
+	ID               string // Pi's, which a user may choose again in another directory
+	Dir              string // the working directory
+	Project          string // the repository that Dir was in, or else Dir
+	Name             string
+	NamedAt          time.Time // when the name was set or cleared; zero if unknown
+	Began            time.Time
+	Last             time.Time // of its latest entry; zero if it has none
 	HasParentSession bool      // its header names the session that forked or started it
 
 	Parent      *Info // set for a subagent
@@ -37,3 +37,6 @@ func (s *Info) Within(ancestor *Info) bool {
 // BeganAfter reports whether the session is younger than something at the given time.
 // An entry of that time was copied into its file.
 func (s *Info) BeganAfter(at time.Time) bool { return at.Before(s.Began) }
+
+// IsForkCopy reports whether an entry in the session's file was copied from the session that it was forked from.
+func (s *Info) IsForkCopy(e *Entry) bool { return s.HasParentSession && s.BeganAfter(e.At) }

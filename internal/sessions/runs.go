@@ -1,6 +1,8 @@
 package sessions
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"pi-metrics/internal/run"
@@ -52,9 +54,10 @@ func (f *runFinder) addPrompt(typed time.Time, fromUser bool) {
 	f.prompted = true
 }
 
+// addResponse gives e its run. It may also change the run of the earlier entries of the file.
 func (f *runFinder) addResponse(earlier []Entry, e *Entry, saved time.Time) {
 	if f.continuesRun(earlier, e) {
-		f.decide(earlier)
+		f.keepUndecided(earlier)
 	} else {
 		f.run = e.At
 		f.undecided = nil
@@ -67,7 +70,8 @@ func (f *runFinder) addResponse(earlier []Entry, e *Entry, saved time.Time) {
 	f.response = len(earlier)
 	f.responseSaved = saved
 	f.untimed = f.untimed[:0]
-	f.addMessage(saved, false)
+	f.addMessage(saved)
+	f.afterTool = false
 }
 
 func (f *runFinder) continuesRun(earlier []Entry, e *Entry) bool {
@@ -97,20 +101,41 @@ func (f *runFinder) addResult(earlier []Entry, e *Entry, line *parsed, saved tim
 
 	e.Run = f.run
 	e.Took = caller.ToolTime
-	f.decide(earlier)
-	f.addMessage(saved, true)
+	f.keepUndecided(earlier)
+	f.addMessage(saved)
+	f.afterTool = true
 }
 
-// shareTime divides a batch's time evenly among calls that have none of their own.
-// Pi saves the results of a batch together, when the slowest is done.
+// shareTime divides a batch's time among calls that have none of their own. Pi saves
+// the results of a batch together, when the slowest is done. The shares are equal,
+// except that reading or writing a file gets none beside a tool that can be slow.
 func (f *runFinder) shareTime(caller *Entry) {
 	// No real batch is this large, and each result costs a pass over it.
 	const mostCalls = 1000
-	share := (caller.ToolTime / time.Duration(len(caller.Calls))).Truncate(time.Millisecond)
-	for _, i := range f.untimed[:min(len(f.untimed), mostCalls)] {
-		caller.Calls[i].Took = share
-		caller.Calls[i].Shared = len(caller.Calls) > 1
+	if len(caller.Calls) > mostCalls {
+		return
 	}
+	slowCalls := 0
+	for _, call := range caller.Calls {
+		if !isFileTool(call.Name) {
+			slowCalls++
+		}
+	}
+	sharing := cmp.Or(slowCalls, len(caller.Calls))
+	share := (caller.ToolTime / time.Duration(sharing)).Truncate(time.Millisecond)
+	for _, i := range f.untimed {
+		call := &caller.Calls[i]
+		call.Shared = len(caller.Calls) > 1
+		call.Took = share
+		if slowCalls > 0 && isFileTool(call.Name) {
+			call.Took = 0
+		}
+	}
+}
+
+// isFileTool reports whether a tool is one of Pi's own that take only milliseconds.
+func isFileTool(name string) bool {
+	return slices.Contains([]string{"read", "write", "edit", "ls"}, name)
 }
 
 func (f *runFinder) addCompaction(e *Entry, saved time.Time) {
@@ -124,10 +149,9 @@ func (f *runFinder) addCompaction(e *Entry, saved time.Time) {
 	f.lastStep = saved
 }
 
-func (f *runFinder) addMessage(saved time.Time, isToolResult bool) {
+func (f *runFinder) addMessage(saved time.Time) {
 	f.lastMessage = saved
 	f.lastStep = saved
-	f.afterTool = isToolResult
 	f.prompted = false
 }
 
@@ -135,8 +159,8 @@ func (f *runFinder) addUndecided(index int) { f.undecided = append(f.undecided, 
 
 func (f *runFinder) endRun() { f.run = time.Time{} }
 
-// decide gives the undecided entries to the run, which has gone on after them.
-func (f *runFinder) decide(entries []Entry) {
+// keepUndecided gives the undecided entries to the run, which has gone on after them.
+func (f *runFinder) keepUndecided(entries []Entry) {
 	for _, i := range f.undecided {
 		entries[i].Run = f.run
 	}

@@ -97,13 +97,16 @@ func TestRuns(t *testing.T) {
 func TestTimeBelongsToTheTurnThatSpentIt(t *testing.T) {
 	question := `"toolName":"ask_user_question"`
 	for name, c := range map[string]struct{ text, want string }{
-		"from the prompt on":    {prompt(0, 0) + entry("custom_message", 2) + answer(3, toolUse) + toolResult(15, `"toolName":"bash"`) + answer(16, stop), "{16s 2s 10s 0s 0s} {2s 2s 0s 0s 0s}"},
-		"a prompt long before":  {prompt(0, 0) + answer(3600, stop), "{2s 2s 0s 0s 0s}"},
-		"a retry":               {answer(0, failed) + answer(6, stop), "{6s 2s 0s 4s 0s} {2s 2s 0s 0s 0s}"},
-		"an overflow":           {answer(0, failed) + entry("compaction", 40) + answer(41, stop), "{41s 40s 0s 0s 0s} {2s 2s 0s 0s 0s}"},
-		"a question":            {answer(0, toolUse) + toolResult(3602, question), "{1h0m2s 2s 0s 0s 1h0m0s}"},
-		"a question in a batch": {answer(0, toolUse) + toolResult(62, question) + toolResult(62, `"toolName":"read"`), "{1m2s 2s 0s 0s 1m0s}"},
-		"a timed question":      {answer(0, toolUse) + toolResult(62, question+`,"durationMs":20000`) + toolResult(62, `"toolName":"bash","durationMs":40000`), "{1m2s 2s 40s 0s 20s}"},
+		"from the prompt on":         {prompt(0, 0) + entry("custom_message", 2) + answer(3, toolUse) + toolResult(15, `"toolName":"bash"`) + answer(16, stop), "{16s 2s 10s 0s 0s} {2s 2s 0s 0s 0s}"},
+		"a prompt long before":       {prompt(0, 0) + answer(3600, stop), "{2s 2s 0s 0s 0s}"},
+		"a retry":                    {answer(0, failed) + answer(6, stop), "{6s 2s 0s 4s 0s} {2s 2s 0s 0s 0s}"},
+		"an overflow":                {answer(0, failed) + entry("compaction", 40) + answer(41, stop), "{41s 40s 0s 0s 0s} {2s 2s 0s 0s 0s}"},
+		"a question":                 {answer(0, toolUse) + toolResult(3602, question), "{1h0m2s 2s 0s 0s 1h0m0s}"},
+		"a question in a batch":      {answer(0, toolUse) + toolResult(62, question) + toolResult(62, `"toolName":"read"`), "{1m2s 2s 0s 0s 1m0s}"},
+		"a question to a server":     {answer(0, toolUse) + toolResult(22, `"toolName":"mcp__docs__ask_question"`), "{22s 2s 20s 0s 0s}"},
+		"or, after all, to the user": {answer(0, toolUse) + toolResult(602, `"toolName":"mcp__tools__AskQuestions"`), "{10m2s 2s 0s 0s 10m0s}"},
+		"Pi's own example":           {answer(0, toolUse) + toolResult(7, `"toolName":"questionnaire"`), "{7s 2s 0s 0s 5s}"},
+		"a timed question":           {answer(0, toolUse) + toolResult(62, question+`,"durationMs":20000`) + toolResult(62, `"toolName":"bash","durationMs":40000`), "{1m2s 2s 40s 0s 20s}"},
 	} {
 		var turns []string
 		for _, times := range sessions.TurnTimes(pointers(read(t, header+c.text))) {
@@ -122,7 +125,7 @@ func TestTheRecordOfAnUnwatchedRun(t *testing.T) {
 		`{"name":"read","status":"error","durationMs":5},{"name":"grep","status":"unfinished"}]}`
 	r := sessions.RecordOf(pointers(read(t, header+
 		answer(0, `"stopReason":"error","errorMessage":"429 slow down"`)+
-		answer(6, toolUse)+toolResult(18, `"toolName":"bash","isError":true`)+toolResult(18, `"toolName":"read"`)+
+		answer(6, toolUse)+toolResult(18, `"toolName":"bash","isError":true`)+toolResult(18, `"toolName":"read"`)+toolResult(18, `"toolName":"grep"`)+
 		answer(20, toolUse)+toolResult(25, `"toolName":"bash<arg>export TOKEN=secret"`)+
 		answer(30, toolUse)+toolResult(41, script))))
 	var got []string
@@ -130,7 +133,7 @@ func TestTheRecordOfAnUnwatchedRun(t *testing.T) {
 		got = append(got, fmt.Sprint(turn.Failure, " ", turn.Backoff, turn.ToolTime, turn.Tools, turn.Calls))
 	}
 	const want = `rate_limit 4s 0s 0 []
- 0s 10s 2 [{bash 5s true true false} {read 5s false true false}]
+ 0s 10s 3 [{bash 5s true true false} {read 0s false true false} {grep 5s false true false}]
  0s 3s 1 [{(invalid) 3s false false false}]
  0s 9s 1 [{codemode 9s false false false} {bash 8s false false true} {read 5ms true false true}]`
 	if got := strings.Join(got, "\n"); got != want || r.Elapsed != 41*time.Second {
@@ -221,6 +224,20 @@ func TestWhatAResultSaysOfASubagent(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%s: %q, want %q", result, got, want)
+		}
+	}
+}
+
+func TestOnlyANameIsKeptAsASubagentsModel(t *testing.T) {
+	for model, want := range map[string]string{
+		"local/Qwen 3 Coder:high":                     "local/Qwen 3 Coder:high",
+		"Please look at the customer list and fix it": "",
+		"two\nlines":             "",
+		strings.Repeat("x", 201): "",
+	} {
+		result := fmt.Sprintf(`"details":{"results":[{"model":%q,"usage":{"output":7}}]}`, model)
+		if got := read(t, header+toolResult(0, result)).Entries[0].Subagents[0].Model; got != want {
+			t.Errorf("%q is kept as %q, want %q", model, got, want)
 		}
 	}
 }

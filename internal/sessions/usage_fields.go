@@ -126,7 +126,7 @@ func readSubagents(s *scanner, subagents []usage.Subagent) []usage.Subagent {
 			}
 		})
 
-		subagent := usage.Subagent{Model: string(result.model), File: string(file), Usage: result.usage, Turns: result.turns}
+		subagent := usage.Subagent{Model: usage.ModelName(string(result.model)), File: string(file), Usage: result.usage, Turns: result.turns}
 		// An error that the subagent recovered from stays in its result.
 		stop := string(result.stopReason)
 		if stop == "error" || len(result.errorMessage) > 0 && stop != "aborted" {

@@ -16,6 +16,8 @@ type WatchedRun struct {
 	Session Header      `json:"session"`
 	File    string      `json:"file"`
 	Record  *run.Record `json:"record"`
+	// BetweenRuns says that this is no run, and only holds usage such as that of /compact as its extras.
+	BetweenRuns bool `json:"-"`
 }
 
 // Began returns when the run's first request began, which its file tells too.
@@ -29,12 +31,8 @@ func (w WatchedRun) Began() time.Time {
 // Entries returns an entry for each of the run's responses and extras, in order of time.
 func (w WatchedRun) Entries() []Entry {
 	r := w.Record
-	requests := make([]time.Time, len(r.Turns))
-	for i := range r.Turns {
-		requests[i] = r.Turns[i].At
-	}
 	var entries []Entry
-	for i, spent := range run.SplitByTurn(r.Finished.Add(-r.Elapsed), r.Spans, requests) {
+	for i, spent := range r.TurnTimes() {
 		entries = append(entries, entryOfTurn(&r.Turns[i], spent))
 	}
 	for _, extra := range r.Extras {
@@ -55,11 +53,6 @@ func (w WatchedRun) Entries() []Entry {
 }
 
 func entryOfTurn(t *run.Turn, spent run.Times) Entry {
-	// An older Pi tells of no dialogs, and a tool may ask by other means.
-	if spent.Dialogs == 0 {
-		spent.Dialogs = run.WaitForUser(t.Calls, spent.ToolTime)
-		spent.ToolTime -= spent.Dialogs
-	}
 	timing := &Timing{Spent: spent}
 	if t.Stop == run.Completed {
 		timing.TTFT = t.TTFT

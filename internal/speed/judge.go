@@ -9,7 +9,7 @@ const (
 	maxRelativeError = tolerance / 2.2
 )
 
-// Judge returns the rate of each of a run's responses. Joined, they are the run's.
+// Judge returns the rate of each of a run's responses. Rate.AddBest makes the run's rate of them.
 func Judge(readings []Reading) []Rate {
 	isMeasured := windowsAreEnough(readings)
 	needsFloors := windowsMissTooMuch(readings)
@@ -95,7 +95,7 @@ func (r Rate) represents(floor Rate) bool {
 }
 
 // rateWithoutWindow returns the rate from the model's durations, or else the floor.
-// Rate.Join leaves a floor out beside an estimate, so needsFloor makes it an estimate too.
+// Rate.AddBest leaves a floor out beside an estimate, so needsFloor makes it an estimate too.
 func (r Reading) rateWithoutWindow(needsFloor bool) Rate {
 	rate := r.floor
 	if rate.Basis == Absent {

@@ -27,7 +27,7 @@ func (b Basis) MarshalText() ([]byte, error) { return []byte(basisNames[b]), nil
 func (b *Basis) UnmarshalText(name []byte) error {
 	i := slices.Index(basisNames[:], string(name))
 	if i < 0 {
-		return fmt.Errorf("%q is no basis of a rate", name)
+		return fmt.Errorf("%q is not the basis of a rate", name)
 	}
 	*b = Basis(i)
 	return nil
@@ -59,8 +59,9 @@ func (r Rate) Add(o Rate) Rate {
 	return Rate{r.Tokens + o.Tokens, r.Time + o.Time, min(r.Basis, o.Basis)}
 }
 
-// Join adds o to a run's rate, in which only responses on the best basis count.
-func (r Rate) Join(o Rate) Rate {
+// AddBest is as Add for two rates with the same basis. Otherwise it returns only the one
+// with the better basis, so that a run's measured responses are not mixed with its estimated ones.
+func (r Rate) AddBest(o Rate) Rate {
 	switch {
 	case o.Basis > r.Basis:
 		return o

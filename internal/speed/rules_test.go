@@ -67,7 +67,7 @@ func rateOn(m *speed.Model, run ...speed.Stream) (sum speed.Rate) {
 		readings = append(readings, m.Measure(s))
 	}
 	for _, r := range speed.Judge(readings) {
-		sum = sum.Join(r)
+		sum = sum.AddBest(r)
 	}
 	return sum
 }

@@ -34,6 +34,21 @@ type key struct {
 // Unknown is the key of usage for which a dimension has no value.
 const Unknown = "(unknown)"
 
+func (d *Dimension) keyOf(it *item) key {
+	needsTime := d.IsPeriod || d == Hour
+	if needsTime && it.At.IsZero() {
+		return key{name: Unknown}
+	}
+	return d.key(it)
+}
+
+func (d *Dimension) textOf(k key) string {
+	if k.name == Unknown {
+		return Unknown
+	}
+	return d.text(k)
+}
+
 // The dimensions.
 var (
 	Model = &Dimension{

@@ -142,7 +142,7 @@ func pick[T comparable](f *filter, kind string, typed []string, choices []choice
 		}
 		if len(leftOut) > 0 {
 			list := format.Names(slices.Sorted(maps.Keys(leftOut)))
-			f.notes = append(f.notes, fmt.Sprintf("%q is a %s's whole name, so these are left out: %s.", text, kind, list))
+			f.notes = append(f.notes, fmt.Sprintf("A %s is called exactly %q, so these similar ones are left out: %s.", kind, text, list))
 		}
 	}
 	return picked, slices.Sorted(maps.Keys(names))

@@ -51,7 +51,7 @@ func (g *grouping) findTopRuns(f *filter) error {
 
 func (g *grouping) keysOf(it *item) (ks keys) {
 	for i, d := range g.Query.By {
-		ks[i] = d.key(it)
+		ks[i] = d.keyOf(it)
 	}
 	return ks
 }
@@ -113,7 +113,7 @@ func (g *grouping) finish(ids *SessionIDs) {
 	finishAll(g.Rows)
 	for _, r := range g.Rows {
 		for i, d := range q.By {
-			r.Keys = append(r.Keys, d.text(r.keys[i]))
+			r.Keys = append(r.Keys, d.textOf(r.keys[i]))
 		}
 		if r.Session != nil {
 			r.ShortID = ids.Short(r.Session)

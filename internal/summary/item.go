@@ -9,11 +9,11 @@ import (
 	"pi-metrics/internal/tally"
 )
 
-// An item is a tally, and all else that decides its row.
+// An item is a tally with what the dimensions need to put it in a row.
 type item struct {
 	*tally.Tally
-	model       tally.Model    // the one that it counts under
-	session     *sessions.Info // the one that it counts under, which for a subagent's work is the parent
+	model       tally.Model    // the model that it counts under, which may differ from the tally's own name for it
+	session     *sessions.Info // the session that it counts under, which for a subagent's work is the parent
 	isDelegated bool           // it is a subagent's work
 
 	// These are set only for a query that needs them.
@@ -31,8 +31,8 @@ func (it *item) localSeconds() int64 {
 
 func (it *item) localDay() int64 { return it.localSeconds() / secondsPerDay }
 
-// setRun finds the item's run among those of its session. The tally is of owner,
-// which may be a subagent. That works in the run that its parent had begun last.
+// setRun finds the item's run among those of its session. The tally is from the session
+// owner. If that is a subagent, its work belongs to the latest run that its parent had begun.
 func (it *item) setRun(runs []time.Time, owner *sessions.Info) {
 	at := it.Run
 	if owner != it.session {

@@ -22,8 +22,8 @@ func (n modelName) asked() tally.Model {
 //
 // A server may answer under another name than was asked for, and its refusals have
 // no such name. They join the model that served that request's name, if only one
-// ever did. A report on a subagent may name no provider, and gets the only one that
-// has a model of that name.
+// ever did. A report on a subagent may name no provider. If its own session does not tell
+// which it was, it gets the only provider in the history that has a model of that name.
 func resolveModels(uses []tally.ModelUse) map[modelName]tally.Model {
 	servedBy := usage.UniqueNames[tally.Model]{}
 	providerOf := usage.UniqueNames[string]{}

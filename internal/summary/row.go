@@ -16,7 +16,7 @@ import (
 type Row struct {
 	Keys []string // one for each dimension
 	tally.Sums
-	Runs  int64      // those that have a turn in the row
+	Runs  int64      // how many runs have a turn in the row
 	Tools tally.Tool // all calls, under no name
 
 	// These are parts of the cost.
@@ -28,11 +28,12 @@ type Row struct {
 		Cost      float64
 	}
 
-	Speed       *Speed         // nil if there is too little to go by, and in a total
-	Shortage    stats.Shortage // why a row that is no total has no Speed
-	Rates, TTFT Sample         // of single responses: measured tokens per second, and seconds
+	Speed    *Speed         // nil if there is too little data, and in a total
+	Shortage stats.Shortage // why Speed is nil, unless the row is a total
+	Rates    Measurements   // the tokens per second of each measured response
+	TTFT     Measurements   // in seconds, of each watched response
 
-	First, Last time.Time // of its tallies that have a time
+	First, Last time.Time // when its earliest and its latest tally began
 
 	Model   tally.Model    // of a row by model
 	Session *sessions.Info // of a row by session or by run
@@ -106,12 +107,13 @@ func (r *Row) CostPerResponse() *float64 {
 	return new(r.ResponseCost / float64(r.Responses))
 }
 
-// SecondsPerResponse returns the mean time from a request to its end, or nil if none is known.
+// SecondsPerResponse returns the mean time of a completed response, or nil if none is known.
+// A refusal takes almost no time, and would make a model that often fails look quick.
 func (r *Row) SecondsPerResponse() *float64 {
 	if r.RequestTime == 0 {
 		return nil
 	}
-	return new(r.RequestTime.Seconds() / float64(r.Responses-r.Reported))
+	return new(r.RequestTime.Seconds() / float64(r.Completed))
 }
 
 // ReasoningShare returns the share of the output that was reasoning, or nil if none
@@ -172,9 +174,9 @@ func (r *Row) addSums(it *item) {
 	}
 }
 
-// countRun counts each run once. It can do with the latest, since a run's tallies come together.
+// countRun counts each run once. Remembering the latest run is enough, because a run's tallies come together.
 func (r *Row) countRun(it *item) {
-	if it.isDelegated || it.Role != tally.ForResponses || it.Run.IsZero() {
+	if it.isDelegated || !it.IsOfRun() {
 		return
 	}
 	id := runID{it.session, it.Run.UnixMilli()}
@@ -213,12 +215,12 @@ func (r *Row) finish() {
 	r.speeds = speedSamples{}
 }
 
-// A Sample is measurements in ascending order.
-type Sample []float64
+// Measurements are numbers in ascending order.
+type Measurements []float64
 
-// Quantile returns the value below which lies the share q of the sample,
+// Quantile returns the value below which lies the share q of them,
 // between the two nearest measurements, or nil if there are none.
-func (s Sample) Quantile(q float64) *float64 {
+func (s Measurements) Quantile(q float64) *float64 {
 	if len(s) == 0 {
 		return nil
 	}

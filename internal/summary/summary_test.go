@@ -169,7 +169,7 @@ func TestFilters(t *testing.T) {
 		q    summary.Query
 		want string
 	}{
-		{summary.Query{Models: []string{"GPT-5"}}, `1 {[acme/gpt-5] [] []} ["GPT-5" is a model's whole name, so these are left out: acme/gpt-5.5.]`},
+		{summary.Query{Models: []string{"GPT-5"}}, `1 {[acme/gpt-5] [] []} [A model is called exactly "GPT-5", so these similar ones are left out: acme/gpt-5.5.]`},
 		{summary.Query{Models: []string{"gpt-5", "gpt-5.5"}}, "3 {[acme/gpt-5 acme/gpt-5.5] [] []} []"},
 		{summary.Query{Models: []string{"Gpt"}}, "3 {[acme/gpt-5 acme/gpt-5.5] [] []} []"},
 		{summary.Query{Models: []string{"none"}}, `0 {[] [] []} [No model is called "none". To see them all: --by model]`},
@@ -235,11 +235,12 @@ func TestFiguresOfARow(t *testing.T) {
 	s := of(t, historyOf(
 		spent(at(1, 0), "p/thinker", 3, func(t *tally.Tally) {
 			t.Reasoning, t.RequestTime, t.Context = 4, 9*time.Second, tally.ContextSizeOf(200_000)
+			t.Completed = 1
 			t.Samples = []tally.Sample{timed(4, 10), timed(1, 40), {}, timed(2, 20)}
 			t.Misses[0], t.Misses[4] = tally.Misses{Count: 1, Cost: 0.5}, tally.Misses{Count: 2, Cost: 0.25}
 		}),
 		spent(at(1, 1), "p/silent", 1, func(t *tally.Tally) {
-			t.RequestTime, t.Context, t.UnpricedTokens = time.Second, tally.ContextSizeOf(199_999), 5
+			t.Completed, t.RequestTime, t.Context, t.UnpricedTokens = 1, time.Second, tally.ContextSizeOf(199_999), 5
 		}),
 		spent(at(1, 2), "p/thinker", 6, as(tally.ForSubagents), func(t *tally.Tally) { t.Responses, t.Reported = 3, 3 }),
 		spent(at(1, 3), "", 2, as(tally.ForSummaries)),
@@ -255,6 +256,14 @@ func TestFiguresOfARow(t *testing.T) {
 
 	var empty summary.Row
 	expect(t, "an empty row", []any{value(empty.CostPerResponse()), value(empty.SecondsPerResponse()), value(empty.ReasoningShare()), empty.LargePromptsMatter(), empty.Answered(), empty.Unpriced()}, "[<nil> <nil> <nil> false false false]")
+}
+
+func TestUsageWithNoTimeHasNoDate(t *testing.T) {
+	h := historyOf(spent(at(1, 0), "p/m", 1), spent(time.Time{}, "p/m", 2))
+	for _, d := range []*summary.Dimension{summary.Day, summary.Week, summary.Month, summary.Hour} {
+		rows := of(t, h, summary.Query{By: by{d}, Top: 1}).Rows
+		expect(t, d.Name, rows[0].Key(), summary.Unknown)
+	}
 }
 
 func TestToolsGoByTheirTime(t *testing.T) {

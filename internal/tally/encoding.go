@@ -17,7 +17,7 @@ func Decode(data []byte, t *Tally, visit func()) error { return codec.Decode(dat
 func (t *Tally) code(c *codec.Coder) {
 	c.Times(&t.At, &t.Run)
 	c.Texts(&t.Provider, &t.Model, &t.Requested, &t.Thinking)
-	c.Ints((*int64)(&t.Context), (*int64)(&t.Role), &t.Responses, &t.Reported, &t.UnpricedTokens, &t.LargestPrompt)
+	c.Ints((*int64)(&t.Context), (*int64)(&t.Role), &t.Responses, &t.Reported, &t.Completed, &t.UnpricedTokens, &t.LargestPrompt)
 	sessions.CodeUsage(c, &t.Usage)
 	c.Floats(&t.BilledCost, &t.Parts.Input, &t.Parts.Output, &t.Parts.CacheRead, &t.Parts.CacheWrite)
 	c.Durations(&t.RequestTime, &t.Elapsed, &t.ModelTime, &t.ToolTime, &t.Retrying, &t.Dialogs)

@@ -52,11 +52,15 @@ func Of(entries []*sessions.Entry) []Tally {
 	var tallies []Tally
 	indexes := map[key]int{}
 	times := sessions.TurnTimes(entries)
+	own := ownModelsOf(entries)
 	for i, e := range entries {
 		if e.IsEmpty() {
 			continue
 		}
 		k := keyOf(e)
+		if e.Source.IsReport() {
+			k.provider, k.model = own.complete(k.provider, k.model)
+		}
 		index, known := indexes[k]
 		if !known {
 			index = len(tallies)
@@ -91,9 +95,8 @@ func (t *Tally) addCost(e *sessions.Entry) {
 	t.Parts.Add(e.Parts.Scaled(scale))
 	if e.Billed {
 		t.BilledCost += e.Cost
-	} else if e.Cost == 0 {
-		t.UnpricedTokens += e.Tokens()
 	}
+	t.UnpricedTokens += e.UnpricedTokens()
 	if e.Miss.Cause != "" {
 		misses := &t.Misses[indexOrLast(sessions.MissCauses[:], e.Miss.Cause)]
 		misses.Count++
@@ -103,12 +106,13 @@ func (t *Tally) addCost(e *sessions.Entry) {
 
 func (t *Tally) addResponse(e *sessions.Entry) {
 	t.Responses++
-	t.RequestTime += e.Took
 	t.LargestPrompt = max(t.LargestPrompt, e.Prompt())
 	t.Tools = AddCalls(t.Tools, e.Calls)
 	if e.Stop != run.Completed {
 		return
 	}
+	t.Completed++
+	t.RequestTime += e.Took
 	sample := Sample{Output: e.Output, Took: e.Took}
 	if e.Watched != nil {
 		sample.TTFT = e.Watched.TTFT

@@ -18,7 +18,7 @@ const Slot = 15 * time.Minute
 
 // Version must go up whenever the same entries would give other tallies, or those
 // would be encoded differently. The history then makes its stored tallies again.
-const Version = 3
+const Version = 4
 
 // A Tally is the sum of the entries of one session that lie in one Slot, and that
 // no grouping of a report tells apart.
@@ -81,7 +81,8 @@ type Sums struct {
 	BilledCost     float64         // the part of Cost that the provider billed
 	UnpricedTokens int64           // tokens for which Pi had no price
 	LargestPrompt  int64           // of one response
-	RequestTime    time.Duration   // of the responses, from each request to its end
+	Completed      int64           // the responses that neither failed nor were stopped, without the reported ones
+	RequestTime    time.Duration   // of the completed responses, from each request to its end
 	Failed         [len(usage.Failures)]int64
 	Misses         [len(sessions.MissCauses)]Misses
 	run.Times
@@ -102,6 +103,7 @@ func (s *Sums) Add(o *Sums) {
 	s.BilledCost += o.BilledCost
 	s.UnpricedTokens += o.UnpricedTokens
 	s.LargestPrompt = max(s.LargestPrompt, o.LargestPrompt)
+	s.Completed += o.Completed
 	s.RequestTime += o.RequestTime
 	for i, n := range o.Failed {
 		s.Failed[i] += n
@@ -116,10 +118,11 @@ func (s *Sums) Add(o *Sums) {
 // A Model is a model at one provider.
 type Model struct{ Provider, Name string }
 
-// A ModelUse is one way in which a model stands in the tallies.
+// A ModelUse is a model with the name under which it was asked for. Reports
+// need the uses of all sessions, to decide which names are the same model.
 type ModelUse struct {
 	Model
-	Requested string // as in a Tally
+	Requested string // the model that was asked for, if the server named another
 	Answered  bool   // the session's own responses got tokens from it
 }
 
@@ -136,10 +139,13 @@ func ModelUses(tallies []Tally) []ModelUse {
 	return uses
 }
 
+// IsOfRun reports whether t has responses of one of its session's runs.
+func (t *Tally) IsOfRun() bool { return t.Role == ForResponses && !t.Run.IsZero() }
+
 // AppendRun appends the start of t's run to those of a session's earlier tallies, unless it is there.
 func (t *Tally) AppendRun(runs []time.Time) []time.Time {
 	isListed := len(runs) > 0 && runs[len(runs)-1].Equal(t.Run)
-	if t.Role != ForResponses || t.Run.IsZero() || isListed {
+	if !t.IsOfRun() || isListed {
 		return runs
 	}
 	return append(runs, t.Run)

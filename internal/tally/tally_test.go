@@ -75,9 +75,9 @@ func TestWhatAnEntryAdds(t *testing.T) {
 		"billed nothing":      {func(e *sessions.Entry) { listed(e); e.Cost, e.Billed = 0, true }, money, "0 0 0 0"},
 		"no price":            {func(e *sessions.Entry) { e.Cost = 0 }, money, "0 0 0 1010"},
 		"a response":          {func(e *sessions.Entry) { e.CacheWrite = 199_000 }, counts, "0 4 1 0 [0 0 0 0 0 0] 1 200000 2s"},
-		"a failure":           {func(e *sessions.Entry) { e.Stop, e.Failure, e.Input = run.Failed, usage.ServerError, 0 }, counts, "0 0 1 0 [0 0 1 0 0 0] 0 0 2s"},
-		"an unknown failure":  {func(e *sessions.Entry) { e.Stop, e.Failure = run.Failed, "new" }, counts, "0 1 1 0 [0 0 0 0 0 1] 0 1000 2s"},
-		"an aborted response": {func(e *sessions.Entry) { e.Stop = run.Aborted }, counts, "0 1 1 0 [0 0 0 0 0 0] 0 1000 2s"},
+		"a failure":           {func(e *sessions.Entry) { e.Stop, e.Failure, e.Input = run.Failed, usage.ServerError, 0 }, counts, "0 0 1 0 [0 0 1 0 0 0] 0 0 0s"},
+		"an unknown failure":  {func(e *sessions.Entry) { e.Stop, e.Failure = run.Failed, "new" }, counts, "0 1 1 0 [0 0 0 0 0 1] 0 1000 0s"},
+		"an aborted response": {func(e *sessions.Entry) { e.Stop = run.Aborted }, counts, "0 1 1 0 [0 0 0 0 0 0] 0 1000 0s"},
 		"a tool's own work":   {func(e *sessions.Entry) { e.Source, e.Via = usage.Tool, "search" }, counts, "1 0 0 0 [0 0 0 0 0 0] 0 0 0s"},
 		"a reported subagent": {func(e *sessions.Entry) {
 			e.Source, e.Via, e.Turns, e.Failure = usage.Tool, "subagent", 9, usage.RateLimit
@@ -91,6 +91,26 @@ func TestWhatAnEntryAdds(t *testing.T) {
 	} {
 		if got := fmt.Sprint(c.figure(tally.Of([]*sessions.Entry{response(0, c.change)})[0])); got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestASubagentsModelGetsItsProviderFromTheSession(t *testing.T) {
+	uses := func(provider, model string) *sessions.Entry {
+		return response(0, func(e *sessions.Entry) { e.Provider, e.Model, e.Requested = provider, model, model })
+	}
+	own := []*sessions.Entry{uses("p", "m"), uses("router", "vendor/big"), uses("router", "p/small"), uses("a", "twice"), uses("b", "twice")}
+	for given, want := range map[string]string{
+		"m": "p m", "vendor/big": "router vendor/big", "p/small": "p small", "q/m": "q m", "twice": " twice", "": " ",
+	} {
+		report := response(9, func(e *sessions.Entry) {
+			e.Source, e.Via, e.Requested = usage.Tool, "subagent", ""
+			e.Provider, e.Model, _ = usage.SplitModel(given)
+		})
+		tallies := tally.Of(append(own, report))
+		last := tallies[len(tallies)-1]
+		if got := last.Provider + " " + last.Model; got != want {
+			t.Errorf("%q counts under %q, want %q", given, got, want)
 		}
 	}
 }
@@ -163,7 +183,7 @@ func TestVersionGoesUpWithTheTallies(t *testing.T) {
 	fill.Every(&full)
 	full.Source, full.Stop = usage.Response, run.Completed
 	digest := xxhash.Sum64(tally.Encode(tally.Of([]*sessions.Entry{&full, response(0, nil)})))
-	if got := fmt.Sprintf("%d:%x", tally.Version, digest); got != "3:a680034d57e27dbd" {
+	if got := fmt.Sprintf("%d:%x", tally.Version, digest); got != "4:839187a20f8b5213" {
 		t.Errorf("the tallies have changed. Raise Version, and then put the new pair here. It is now %s", got)
 	}
 }

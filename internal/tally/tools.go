@@ -25,6 +25,9 @@ func (t *Tool) Add(o Tool) {
 	t.Estimated = t.Estimated || o.Estimated
 }
 
+// TimePerCall returns the mean time of a call.
+func (t *Tool) TimePerCall() time.Duration { return t.Took / time.Duration(max(1, t.Calls)) }
+
 // AddCalls adds the calls of one turn to the tools of their names.
 func AddCalls(tools []Tool, calls []run.ToolCall) []Tool {
 	asksUser := slices.ContainsFunc(calls, run.ToolCall.AsksUser)

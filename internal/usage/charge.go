@@ -55,6 +55,14 @@ func (c *Charge) IsEmpty() bool {
 	return c.Source != Response && c.Turns == 0 && !c.HasTokens() && c.Cost == 0
 }
 
+// UnpricedTokens returns c's tokens if Pi had no price for them. A bill of zero is a price.
+func (c *Charge) UnpricedTokens() int64 {
+	if c.Cost > 0 || c.Billed {
+		return 0
+	}
+	return c.Tokens()
+}
+
 // ListToCost returns the factor that turns an amount at list prices into its share
 // of Cost. It is 1 unless the provider billed another sum than the list gives.
 func (c *Charge) ListToCost() float64 {

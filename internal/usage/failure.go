@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -25,7 +26,10 @@ const (
 var Failures = [...]Failure{RateLimit, Overload, ServerError, Network, BadRequest, OtherFailure}
 
 // Words returns f as a user reads it.
-func (f Failure) Words() string { return strings.ReplaceAll(string(f), "_", " ") }
+func (f Failure) Words() string {
+	words := map[Failure]string{RateLimit: "rate limit", ServerError: "server error", BadRequest: "refused"}
+	return cmp.Or(words[f], string(f))
+}
 
 // A failureRule says which HTTP statuses and phrases show one kind of failure.
 // Phrases are in lower case, with one space in place of any punctuation.

@@ -47,6 +47,16 @@ func ToolName(name string) string {
 	return name
 }
 
+// ModelName returns the model in a subagent's report, or "" if it does not look like one.
+// Any tool may have a field of that name, and fill it with text that must not be stored.
+func ModelName(name string) string {
+	const longest = 200
+	if len(name) > longest || strings.ContainsAny(name, "\r\n") || strings.Count(name, " ") > 4 {
+		return ""
+	}
+	return name
+}
+
 // ThinkingLevels are Pi's names for how much a model may think, from least to most.
 var ThinkingLevels = []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"}
 

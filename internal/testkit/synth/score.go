@@ -25,7 +25,7 @@ func Measure(runs ...Run) (results []Result) {
 		}
 		result := Result{Run: run}
 		for i, rate := range speed.Judge(readings) {
-			result.Ours = result.Ours.Join(rate)
+			result.Ours = result.Ours.AddBest(rate)
 			if rate.Basis == speed.Measured {
 				result.Measured += run.Responses[i].Output
 			}

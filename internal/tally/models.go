@@ -1,0 +1,40 @@
+package tally
+
+import (
+	"pi-metrics/internal/sessions"
+	"pi-metrics/internal/usage"
+)
+
+// ownModels is what a session's own responses show about the names of models.
+type ownModels struct {
+	providers  map[string]bool
+	providerOf usage.UniqueNames[string] // by the name of a model
+}
+
+func ownModelsOf(entries []*sessions.Entry) ownModels {
+	own := ownModels{providers: map[string]bool{}, providerOf: usage.UniqueNames[string]{}}
+	var previous *sessions.Entry
+	for _, e := range entries {
+		repeatsModel := previous != nil && previous.Provider == e.Provider && previous.Requested == e.Requested
+		if e.Source != usage.Response || e.Requested == "" || repeatsModel {
+			continue
+		}
+		own.providers[e.Provider] = true
+		own.providerOf.Add(e.Requested, e.Provider)
+		previous = e
+	}
+	return own
+}
+
+// complete adds the provider to a subagent's model, if its report left that out and the session
+// uses the model itself. A router's model, such as anthropic/claude, only seems to have a provider.
+func (own ownModels) complete(provider, model string) (string, string) {
+	if model == "" || own.providers[provider] {
+		return provider, model
+	}
+	asTyped := usage.ModelKey(provider, model)
+	if own.providerOf[asTyped] == "" {
+		return provider, model
+	}
+	return own.providerOf[asTyped], asTyped
+}
