@@ -58,3 +58,23 @@ func BenchmarkOneNewLine(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkUnmatchedReports reads a session whose tools use a model themselves, beside other long sessions.
+func BenchmarkUnmatchedReports(b *testing.B) {
+	for b.Loop() {
+		b.StopTimer()
+		f := newFixture(b, b.TempDir())
+		for session := range 5 {
+			lines := []string{header(fmt.Sprint(session), session)}
+			for i := range 2000 {
+				lines = append(lines, response(10+20*i+session, 1000+2*i))
+				if session == 0 {
+					lines = append(lines, result(25+20*i, used(5001+2*i)))
+				}
+			}
+			f.write(fmt.Sprint(session, ".jsonl"), lines...)
+		}
+		b.StartTimer()
+		f.rows(summary.Model)
+	}
+}

@@ -69,17 +69,18 @@ func (d *data) dollarsCell(dollars float64) cell {
 	return cell{Text: withSeparators(format.Money(dollars, d.total.Cost)), Value: dollars}
 }
 
-// report.Cost picks its decimals by the size of a total. These totals ask for two or for four.
+// report.Cost gives two decimals in a table whose total is $10 or more, and otherwise four.
+// A cost per unit has no total, so one of these stands in for it.
 const (
 	withTwoDecimals  = 10
 	withFourDecimals = 0
 )
 
 // unitCostCell gives a row's cost for some unit, such as a response, marked as its whole cost is.
-func unitCostCell(r *summary.Row, dollars, decimals float64) cell {
+func unitCostCell(r *summary.Row, dollars, standInTotal float64) cell {
 	unit := summary.Row{Sums: r.Sums}
 	unit.Cost = dollars
-	return cell{Text: withSeparators(report.Cost(&unit, decimals)), Value: dollars}
+	return cell{Text: withSeparators(report.Cost(&unit, standInTotal)), Value: dollars}
 }
 
 // lacksPrices reports whether so many of a row's tokens had no price that its cost

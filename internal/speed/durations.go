@@ -3,105 +3,91 @@ package speed
 import (
 	"cmp"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"time"
 )
 
-// A Sample is one completed response, of which only the ends were seen.
-type Sample struct {
+// A Timing is the length and the duration of one completed response.
+type Timing struct {
 	Output int64
 	Took   time.Duration
 }
 
 // A Fit is a rate that was found from durations alone.
 type Fit struct {
-	PerSecond float64
-	Doubt     float64 // the relative standard error of PerSecond
+	PerSecond     float64
+	RelativeError float64 // the standard error of PerSecond, as a share of it
 }
 
-// FromDurations finds one model's rate without a stream. A request lasts a
-// latency plus its tokens over the rate, so a long response and a short one
-// differ by generation alone. It reports false if the samples are too few or
-// too alike. Its cost is bounded, and it does not modify them.
-func FromDurations(samples []Sample) (Fit, bool) {
-	const (
-		fewestPairs = 3
-		leastApart  = 100  // tokens: any closer, and latencies differ by more than generation does
-		fullWeight  = 2000 // tokens: beyond it, a pair's error is that of its pace, not its latency
-	)
-	if len(samples) < 2*fewestPairs {
-		return Fit{}, false
-	}
-	list := byOutput(samples)
-
-	// No response is in two pairs, so that the slopes are independent and their
-	// spread is an honest error.
-	slopes := make([]weighted, 0, len(list)/2)
-	var sum, squares float64
-	for ; len(list) >= 2; list = list[1 : len(list)-1] {
-		short, long := samples[uint32(list[0])], samples[uint32(list[len(list)-1])]
-		apart := float64(long.Output - short.Output)
-		if apart < leastApart {
-			break
-		}
-		weight := min(apart, fullWeight)
-		slopes = append(slopes, weighted{(long.Took - short.Took).Seconds() / apart, weight})
-		sum, squares = sum+weight, squares+weight*weight
-	}
+// FromDurations finds one model's rate without a stream. A request lasts a wait plus its
+// tokens over the rate, so a long response and a short one differ by generation alone.
+// It reports false if the responses are too few or too alike.
+//
+// Reports use stats.FromDurations, which has a 95% interval but needs ten responses. The
+// line has only those of one Pi session, and with that rule its error on whole replies doubles.
+func FromDurations(timings []Timing) (Fit, bool) {
+	const fewestPairs = 3
+	slopes := slopesOfPairs(timings)
 	if len(slopes) < fewestPairs {
 		return Fit{}, false
 	}
-	slope := ranked(slopes)
-	median := slope(0.5)
+	median := quantile(slopes, 0.5)
 	if median <= 0 {
 		return Fit{}, false
 	}
-	// The rank of a median is good to 1/(2√n). Two such errors either way are
-	// steadier than one, where there are enough slopes to reach that far.
-	rankError := math.Sqrt(squares) / sum / 2
+
+	// The median's place among n slopes has a standard error of 1/(2√n). The slopes two such
+	// errors to either side give a steadier spread than those one error away, if there are enough.
+	var weights, squaredWeights float64
+	for _, s := range slopes {
+		weights += s.weight
+		squaredWeights += square(s.weight)
+	}
+	rankError := math.Sqrt(squaredWeights) / weights / 2
 	reach := min(2*rankError, 0.5)
-	spread := (slope(0.5+reach) - slope(0.5-reach)) / 2 * rankError / reach
-	return Fit{1 / median, spread / median}, true
+	halfRange := (quantile(slopes, 0.5+reach) - quantile(slopes, 0.5-reach)) / 2
+	standardError := halfRange * rankError / reach
+	return Fit{PerSecond: 1 / median, RelativeError: standardError / median}, true
 }
 
-// byOutput sorts the usable samples, or a fair draw from them. Each is its output
-// above its index: numbers sort faster than structs, and a long report does little else.
-func byOutput(samples []Sample) []uint64 {
-	const most = 2048
-	n := min(len(samples), most)
-	list := make([]uint64, 0, n)
-	// A fixed stride could fall in step with a loop of short and long turns.
-	var draw rand.PCG
-	for i := range n {
-		if n < len(samples) {
-			from, to := i*len(samples)/n, (i+1)*len(samples)/n
-			i = from + int(draw.Uint64()%uint64(to-from))
+// A slope is the seconds per token between a short response and a long one.
+type slope struct{ seconds, weight float64 }
+
+// slopesOfPairs pairs the shortest response with the longest, and so on inwards. No response
+// is in two pairs, so the slopes are independent. They are returned in ascending order.
+func slopesOfPairs(timings []Timing) []slope {
+	const (
+		leastDifference = 100  // tokens; below this, the waits differ by more than the writing does
+		fullWeight      = 2000 // tokens; above this, a longer pair is no more exact, because the pace itself varies
+	)
+	known := slices.DeleteFunc(slices.Clone(timings), func(t Timing) bool { return t.Output <= 0 || t.Took <= 0 })
+	slices.SortStableFunc(known, func(a, b Timing) int { return cmp.Compare(a.Output, b.Output) })
+
+	var slopes []slope
+	for i := range len(known) / 2 {
+		short, long := known[i], known[len(known)-1-i]
+		difference := float64(long.Output - short.Output)
+		if difference < leastDifference {
+			break
 		}
-		if s := samples[i]; s.Output > 0 && s.Took > 0 {
-			list = append(list, uint64(min(s.Output, math.MaxUint32))<<32|uint64(i))
-		}
+		slopes = append(slopes, slope{(long.Took - short.Took).Seconds() / difference, min(difference, fullWeight)})
 	}
-	slices.Sort(list)
-	return list
+	slices.SortFunc(slopes, func(a, b slope) int { return cmp.Compare(a.seconds, b.seconds) })
+	return slopes
 }
 
-type weighted struct{ value, weight float64 }
-
-// ranked sorts a list that is not empty, and returns its quantile function.
-func ranked(list []weighted) func(q float64) float64 {
-	slices.SortFunc(list, func(a, b weighted) int { return cmp.Compare(a.value, b.value) })
+// quantile returns the slope below which lies the share q of the weight. The slopes are sorted, and not empty.
+func quantile(slopes []slope, q float64) float64 {
 	var total float64
-	for _, w := range list {
-		total += w.weight
+	for _, s := range slopes {
+		total += s.weight
 	}
-	return func(q float64) float64 {
-		left := q * total
-		for _, w := range list {
-			if left -= w.weight; left <= 0 {
-				return w.value
-			}
+	left := q * total
+	for _, s := range slopes {
+		left -= s.weight
+		if left <= 0 {
+			return s.seconds
 		}
-		return list[len(list)-1].value
 	}
+	return slopes[len(slopes)-1].seconds
 }

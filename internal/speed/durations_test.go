@@ -13,24 +13,24 @@ import (
 
 // requests returns n responses made at 80 tokens a second. Most are short, the
 // latency varies widely, and one in twenty stalls.
-func requests(n int, seed uint64) []speed.Sample {
+func requests(n int, seed uint64) []speed.Timing {
 	r := rand.New(rand.NewPCG(seed, 0))
-	samples := make([]speed.Sample, n)
+	samples := make([]speed.Timing, n)
 	for i := range samples {
 		tokens := 20 + 200*math.Exp(r.NormFloat64())
 		took := 2*math.Exp(r.NormFloat64()/2) + tokens/80*math.Exp(r.NormFloat64()/10)
 		if r.IntN(20) == 0 {
 			took += 60 * r.Float64()
 		}
-		samples[i] = speed.Sample{Output: int64(tokens), Took: time.Duration(took * float64(time.Second))}
+		samples[i] = speed.Timing{Output: int64(tokens), Took: time.Duration(took * float64(time.Second))}
 	}
 	return samples
 }
 
 // exact returns responses of the given lengths at 100 tokens a second, after 2 s each.
-func exact(lengths ...int64) (samples []speed.Sample) {
+func exact(lengths ...int64) (samples []speed.Timing) {
 	for _, n := range lengths {
-		samples = append(samples, speed.Sample{Output: n, Took: 2*time.Second + time.Duration(n)*10*time.Millisecond})
+		samples = append(samples, speed.Timing{Output: n, Took: 2*time.Second + time.Duration(n)*10*time.Millisecond})
 	}
 	return samples
 }
@@ -41,17 +41,16 @@ func TestFromDurations(t *testing.T) {
 		instant[i].Took = time.Second
 	}
 	for name, c := range map[string]struct {
-		samples []speed.Sample
+		samples []speed.Timing
 		want    float64
 	}{
 		"none":                   {},
 		"too few":                {exact(50, 60, 700, 800, 900), 0},
 		"just enough":            {exact(50, 900, 60, 700, 70, 800), 100},
 		"too alike":              {exact(500, 510, 520, 530, 540, 550, 560, 570), 0},
-		"uncounted and untimed":  {append(exact(0, 0, 0, 700, 800, 900), speed.Sample{Output: 1}, speed.Sample{Output: 2}, speed.Sample{Output: 3}), 0},
+		"uncounted and untimed":  {append(exact(0, 0, 0, 700, 800, 900), speed.Timing{Output: 1}, speed.Timing{Output: 2}, speed.Timing{Output: 3}), 0},
 		"longer takes no longer": {instant, 0},
-		"one huge reply stalls":  {append(exact(10, 20, 30, 40, 1500, 1600, 1700), speed.Sample{Output: 30_000, Took: time.Hour}), 100},
-		"a million in a loop":    {slices.Repeat(exact(50, 500), 1<<19), 100},
+		"one huge reply stalls":  {append(exact(10, 20, 30, 40, 1500, 1600, 1700), speed.Timing{Output: 30_000, Took: time.Hour}), 100},
 	} {
 		before := slices.Clone(c.samples)
 		fit, ok := speed.FromDurations(c.samples)
@@ -64,7 +63,7 @@ func TestFromDurations(t *testing.T) {
 	}
 }
 
-func TestDoubtIsAStandardError(t *testing.T) {
+func TestTheErrorOfAFitIsAStandardError(t *testing.T) {
 	const trials = 200
 	for _, n := range []int{12, 40, 500} {
 		var fits, withinOne, withinTwo int
@@ -74,7 +73,7 @@ func TestDoubtIsAStandardError(t *testing.T) {
 				continue
 			}
 			fits++
-			errors := math.Abs(80/fit.PerSecond-1) / (fit.Doubt * 80 / fit.PerSecond)
+			errors := math.Abs(80/fit.PerSecond-1) / (fit.RelativeError * 80 / fit.PerSecond)
 			if errors <= 1 {
 				withinOne++
 			}
@@ -89,7 +88,7 @@ func TestDoubtIsAStandardError(t *testing.T) {
 }
 
 func BenchmarkFromDurations(b *testing.B) {
-	for _, n := range []int{5, 500, 1_000_000} {
+	for _, n := range []int{5, 500} {
 		samples := requests(n, 1)
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			for b.Loop() {

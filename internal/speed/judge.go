@@ -60,14 +60,14 @@ func (r Reading) outrunsDurations() bool {
 	// One response may well be twice as fast as the model's average, as code is against prose.
 	const usualSpread = 2
 	fit := r.model.durationFit
-	fastestCredible := fit.PerSecond * (usualSpread + 2*fit.Doubt + 2*r.window.relativeError())
+	fastestCredible := fit.PerSecond * (usualSpread + 2*fit.RelativeError + 2*r.window.relativeError())
 	return isUseful(fit) && r.window.perSecond() > fastestCredible
 }
 
 // isUseful reports whether a fit exists and is likely to be better than the floor.
 func isUseful(fit Fit) bool {
 	const maxError = 0.25
-	return fit.PerSecond > 0 && fit.Doubt <= maxError
+	return fit.PerSecond > 0 && fit.RelativeError <= maxError
 }
 
 // windowsMissTooMuch reports whether the run has windows, but they cannot stand for the responses that have none.

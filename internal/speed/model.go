@@ -12,8 +12,8 @@ type Model struct {
 	countsReasoningApart bool // that count is not part of the output count
 	hidesReasoning       bool // a response had reasoning that was neither streamed nor counted
 
-	samples     []Sample
-	durationFit Fit // of the samples
+	timings     []Timing
+	durationFit Fit // of the timings
 }
 
 // A Reading is the evidence that one response gives. The zero value is none.
@@ -63,10 +63,10 @@ func (m *Model) Measure(s Stream) Reading {
 }
 
 func (m *Model) learnDuration(s Stream) {
-	const maxSamples = 500
-	dropped := max(0, len(m.samples)-maxSamples)
-	m.samples = append(m.samples[dropped:], Sample{s.Output, s.End})
-	m.durationFit, _ = FromDurations(m.samples)
+	const maxTimings = 500
+	dropped := max(0, len(m.timings)-maxTimings)
+	m.timings = append(m.timings[dropped:], Timing{s.Output, s.End})
+	m.durationFit, _ = FromDurations(m.timings)
 }
 
 // wasHeldBack reports whether w is a brief, quick stream after a long wait. Such

@@ -12,7 +12,7 @@ import (
 
 // SessionIDs names sessions in the ways that FindSession takes. It is the only place that shortens an id.
 type SessionIDs struct {
-	// These are in lower case and sorted.
+	// The ids are in lower case and sorted, so that a binary search finds an id's nearest neighbours.
 	all, topLevel []string
 	// numbered has the sessions whose id another has too, as "nightly@1" and "nightly@2".
 	numbered map[*sessions.Info]string
@@ -55,7 +55,8 @@ func (ids *SessionIDs) Short(s *sessions.Info) string {
 	if ids.numbered[s] != "" {
 		return ids.numbered[s]
 	}
-	// FindSession prefers a session that is no subagent, so only a subagent has to differ from those.
+	// FindSession prefers a main session to a subagent. So a main session's short id only has to
+	// differ from those of other main sessions, and a subagent's from all.
 	others := ids.topLevel
 	if s.Parent != nil {
 		others = ids.all
@@ -130,8 +131,7 @@ func ambiguity(typed string, found []*sessions.Info, ids *SessionIDs) error {
 	return NotFound(fmt.Sprintf("%q could be any of %s. Give one of these ids", typed, format.Names(names)))
 }
 
-// LatestSessions returns the sessions that are no subagents, the one that was last
-// at work first. With a project, it returns only those there.
+// LatestSessions returns the main sessions, the most recently used first. If a project is given, it returns only that project's.
 func LatestSessions(h History, project string) ([]*sessions.Info, error) {
 	all, err := h.Sessions()
 	latest := where(all, func(s *sessions.Info) bool {

@@ -97,12 +97,14 @@ func (t *Terminal) Await(pattern string, n int) ([][]string, error) {
 	re := regexp.MustCompile(pattern)
 	deadline := time.Now().Add(30 * time.Second)
 	for {
+		// This comes first, so that what a program drew just before it exited is still seen.
+		isOver := t.hasExited() || time.Now().After(deadline)
 		text := t.Text()
 		matches := re.FindAllStringSubmatch(text, -1)
 		if len(matches) >= n {
 			return matches, nil
 		}
-		if t.hasExited() || time.Now().After(deadline) {
+		if isOver {
 			return nil, fmt.Errorf("the screen never showed %q %d times:\n%s", pattern, n, strings.TrimSpace(text))
 		}
 		time.Sleep(5 * time.Millisecond)
