@@ -1,6 +1,7 @@
 package run
 
 import (
+	"regexp"
 	"strings"
 	"time"
 )
@@ -19,14 +20,16 @@ type ToolCall struct {
 // which would otherwise pass for work.
 func (c ToolCall) AsksUser() bool {
 	name := strings.ToLower(c.Name)
-	isQuestion := strings.Contains(name, "question")
-	namesUser := strings.Contains(name, "ask_user") || strings.Contains(name, "askuser") || isQuestion && strings.Contains(name, "user")
-	if namesUser || name == "ask" || name == "question" || name == "questionnaire" {
-		return true
+	// This spares almost every call the slower pattern below.
+	if !strings.Contains(name, "ask") && !strings.Contains(name, "question") {
+		return false
 	}
 	// A name such as mcp__docs__ask_question may put its question to a server. That answers or times out within a minute.
-	return isQuestion && c.Took > time.Minute
+	return asksUser.MatchString(name) || strings.Contains(name, "question") && c.Took > time.Minute
 }
+
+// asksUser matches the names that only a question to the user has.
+var asksUser = regexp.MustCompile(`^(ask|question|questionnaire)$|ask_?(user|questions)|user_?question`)
 
 // WaitForUser returns how much of a batch of calls, which took the given time
 // in all, went on questions to the user.

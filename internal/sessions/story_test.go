@@ -104,7 +104,8 @@ func TestTimeBelongsToTheTurnThatSpentIt(t *testing.T) {
 		"a question":                 {answer(0, toolUse) + toolResult(3602, question), "{1h0m2s 2s 0s 0s 1h0m0s}"},
 		"a question in a batch":      {answer(0, toolUse) + toolResult(62, question) + toolResult(62, `"toolName":"read"`), "{1m2s 2s 0s 0s 1m0s}"},
 		"a question to a server":     {answer(0, toolUse) + toolResult(22, `"toolName":"mcp__docs__ask_question"`), "{22s 2s 20s 0s 0s}"},
-		"or, after all, to the user": {answer(0, toolUse) + toolResult(602, `"toolName":"mcp__tools__AskQuestions"`), "{10m2s 2s 0s 0s 10m0s}"},
+		"or, after all, to the user": {answer(0, toolUse) + toolResult(602, `"toolName":"ask_question"`), "{10m2s 2s 0s 0s 10m0s}"},
+		"several questions":          {answer(0, toolUse) + toolResult(7, `"toolName":"mcp__tools__AskQuestions"`), "{7s 2s 0s 0s 5s}"},
 		"Pi's own example":           {answer(0, toolUse) + toolResult(7, `"toolName":"questionnaire"`), "{7s 2s 0s 0s 5s}"},
 		"a timed question":           {answer(0, toolUse) + toolResult(62, question+`,"durationMs":20000`) + toolResult(62, `"toolName":"bash","durationMs":40000`), "{1m2s 2s 40s 0s 20s}"},
 	} {
