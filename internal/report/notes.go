@@ -100,6 +100,8 @@ func (s Screen) misses(total row) string {
 	cost := fmt.Sprintf("%s (%s of the total)", format.Money(all.Cost, total.Cost), format.Percent(all.Cost, total.Cost))
 	if total.Misses[main].Count < all.Count {
 		cause = format.Money(total.Misses[main].Cost, total.Cost) + " of it " + cause
+	} else if all.Count > 1 {
+		cause = "all " + cause
 	}
 	return s.section(label, []string{cost, cause})
 }

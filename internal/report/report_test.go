@@ -164,7 +164,7 @@ func TestOnlyAPathInTheHomeIsShortened(t *testing.T) {
 func TestCacheMissesOfOneCauseHaveOneCost(t *testing.T) {
 	used := tally.Tally{Sums: tally.Sums{Responses: 9, Usage: usage.Usage{Output: 1, Cost: 8}}}
 	used.Misses[0] = tally.Misses{Count: 3, Cost: 2}
-	const want = "3 cache misses: $2.0000 (25% of the total) · after a"
+	const want = "3 cache misses: $2.0000 (25% of the total) · all after a"
 	if text := report.NewScreen(80, nil).Summary(summarizeOne(t, summary.Model, "", used)).String(); !strings.Contains(text, want) {
 		t.Errorf("want %q in\n%s", want, text)
 	}
