@@ -162,7 +162,7 @@ func TestProgramStaysOutOfPisDirectoryAndStillFindsRelativePaths(t *testing.T) {
 	w.await(`\[configured\]`, 1)
 	for _, step := range []struct{ command, shows string }{
 		{"/metrics", `\$0.0045 in 1 run`},
-		{"/metrics import earlier", `earlier: added 1 response`},
+		{"/metrics import earlier", `earlier: added 1 usage entry`},
 		{"/metrics model --project .", `demo/m +2 +2K +200`},
 	} {
 		w.enter(step.command)
