@@ -188,6 +188,16 @@ func TestWhatIsRecorded(t *testing.T) {
 	}
 }
 
+func TestUsageBetweenRunsIsNotRecordedOnceTheHistoryIsOff(t *testing.T) {
+	dir := t.TempDir()
+	play(t, object{"agentDir": dir, "file": "s.jsonl"}, `
+		1000 config {"history": false}
+		2000 entry  {"type": "compaction", "usage": {"input": 9}}`, false)
+	if _, err := os.Stat(filepath.Join(dir, "pi-metrics")); err == nil {
+		t.Error("a history was made")
+	}
+}
+
 func TestIdleProgramLeavesOnlyWithoutAScreen(t *testing.T) {
 	for _, ui := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {

@@ -25,7 +25,7 @@ func (s *server) handle(e *event) {
 		beganRun := s.tracker.Start(e.at())
 		if beganRun {
 			s.loadConfig()
-			s.readToday(nil, e.wall())
+			s.readToday(e.wall())
 		}
 	case "agent_settled":
 		s.settle(e)
@@ -141,10 +141,10 @@ func (s *server) addEntry(e *event) {
 	}
 	s.sender.addCharge(charge)
 
-	// The last reading may already hold this subagent's usage, from the subagent's
-	// own session. Only the history can tell, so it is read again.
-	if s.tracker.Running() && charge.Source.IsReport() {
-		s.readToday(s.tracker.SoFar(e.at()), e.wall())
+	if charge.Source.IsReport() {
+		s.today.addReport(charge)
+		// The subagent may have a session of its own, which only a new reading can find.
+		s.readToday(e.wall())
 	}
 }
 
@@ -176,6 +176,8 @@ func (s *server) keep(r *run.Record) {
 // keepBetweenRuns keeps usage such as that of /compact, in case its file is deleted before a report reads it.
 func (s *server) keepBetweenRuns(charge usage.Charge) {
 	s.today.addFinished(charge)
+	// The history may have been turned off since the last run.
+	s.loadConfig()
 	between := s.watchedRun(&run.Record{Finished: charge.At, Extras: []usage.Charge{charge}})
 	between.BetweenRuns = true
 	s.record(between)

@@ -114,7 +114,7 @@ func readEvents(in io.Reader, events chan<- *event) {
 func (s *server) handleEvents(events <-chan *event) {
 	s.loadConfig()
 	s.out.send(ready, "")
-	s.readToday(nil, time.Now())
+	s.readToday(time.Now())
 
 	timer := time.NewTimer(idleLimit)
 	defer timer.Stop()

@@ -16,26 +16,24 @@ import (
 // today works out the value of {today} without waiting for the disk. The value is the
 // last reading of the history, plus the charges of this session that the reading lacks.
 type today struct {
-	finished []usage.Charge // this session's, but for those of a run in progress
+	// reports has this session's usage reports. They stay after they are read, since a later one may repeat them.
+	reports []usage.Charge
+	// finished has its other charges, except for those of the current run.
+	finished []usage.Charge
 
 	requests    requestCounter
 	lastReading atomic.Pointer[cli.Day]
 }
 
-// readToday reads today's cost in the background, if a template shows it. The run may be nil.
-func (s *server) readToday(current *run.Record, now time.Time) {
+// readToday reads today's cost in the background, if a template shows it.
+func (s *server) readToday(now time.Time) {
 	isShown := s.session.UI && (s.format.Has(format.Today) || s.indicator.template.Has(format.Today))
 	if !isShown {
 		return
 	}
 	env := s.reportEnv()
 	midnight := midnightBefore(now)
-	var unsavedReports []usage.Charge
-	if env.Pi.Unsaved {
-		isLeftOut := func(c usage.Charge) bool { return !c.Source.IsReport() || c.At.Before(midnight) }
-		unsavedReports = slices.DeleteFunc(slices.Concat(s.today.finished, chargesOf(current)), isLeftOut)
-	}
-
+	reports := slices.Clone(s.today.reports)
 	isLatest := s.today.requests.next()
 	s.queueReport(func() {
 		if !isLatest() {
@@ -43,7 +41,7 @@ func (s *server) readToday(current *run.Record, now time.Time) {
 		}
 		var day *cli.Day
 		err := s.readHistory(func() (err error) {
-			day, err = cli.ReadDay(env, midnight, unsavedReports)
+			day, err = cli.ReadDay(env, midnight, reports)
 			return err
 		})
 		if err != nil {
@@ -54,15 +52,21 @@ func (s *server) readToday(current *run.Record, now time.Time) {
 	})
 }
 
-// addFinished keeps charges for as long as they are today's, and no reading includes them.
+// addReport keeps a usage report for as long as it is today's.
+func (t *today) addReport(report usage.Charge) {
+	midnight := midnightBefore(time.Now())
+	t.reports = append(t.reports, report)
+	t.reports = slices.DeleteFunc(t.reports, func(c usage.Charge) bool { return c.At.Before(midnight) })
+}
+
+// addFinished keeps charges until a reading includes them, or their day is over.
 func (t *today) addFinished(charges ...usage.Charge) {
 	midnight := midnightBefore(time.Now())
 	day := t.lastReading.Load()
 	t.finished = append(t.finished, charges...)
 	t.finished = slices.DeleteFunc(t.finished, func(c usage.Charge) bool {
-		// If the session is not saved, each reading needs its usage reports again.
-		isRead := day != nil && day.Includes(c) && !c.Source.IsReport()
-		return isRead || c.At.Before(midnight)
+		isRead := day != nil && day.Includes(c)
+		return isRead || c.Source.IsReport() || c.At.Before(midnight)
 	})
 }
 
@@ -77,30 +81,18 @@ func (t *today) cost(current *run.Record, now time.Time) *run.DayCost {
 		day = &cli.Day{}
 	}
 
+	isReadOrReport := func(c usage.Charge) bool { return day.Includes(c) || c.Source.IsReport() }
+	unread := slices.DeleteFunc(slices.Concat(t.finished, chargesOf(current)), isReadOrReport)
 	total := day.Cost
-	var reports []usage.Charge
-	for _, c := range slices.Concat(t.finished, chargesOf(current)) {
-		switch {
-		case day.Includes(c) || c.At.Before(midnight):
-		case !c.Source.IsReport():
+	for _, c := range slices.Concat(unread, day.Lacks(t.reports)) {
+		if !c.At.Before(midnight) {
 			total.Add(c)
-		// A report may repeat a subagent that is in the reading. It then waits for the next reading, which has begun.
-		case !day.HasSubagents:
-			reports = append(reports, c)
 		}
-	}
-	// ExtraCharges counts a subagent once, even if it was reported twice.
-	unread := run.Record{Extras: reports}
-	for _, c := range unread.ExtraCharges() {
-		total.Add(c)
 	}
 	return &total
 }
 
 func chargesOf(r *run.Record) []usage.Charge {
-	if r == nil {
-		return nil
-	}
 	charges := slices.Clone(r.Extras)
 	for i := range r.Turns {
 		charges = append(charges, r.Turns[i].Charge)

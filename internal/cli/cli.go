@@ -44,8 +44,12 @@ type Pi struct {
 	ShowTable func(Table)
 }
 
-// isSession reports whether Pi is in the session. Another directory may have one with the same id.
-func (p *Pi) isSession(s *sessions.Info) bool { return s.ID == p.Session && s.Dir == p.Dir }
+// isSession reports whether Pi is in the session. Another directory may have one with the
+// same id. If the file's header was edited or lost, the start still shows that it is this one.
+func (p *Pi) isSession(s *sessions.Info) bool {
+	hasSameStart := !s.Began.IsZero() && s.Began.Equal(p.Began)
+	return s.ID == p.Session && (s.Dir == p.Dir || hasSameStart)
+}
 
 // Run runs the command that args name.
 func Run(args []string, env Env) error { return (&app{Env: env}).run(args) }

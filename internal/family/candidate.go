@@ -62,8 +62,8 @@ func (c *candidate) end() time.Time {
 	return c.Charges[len(c.Charges)-1].End()
 }
 
-// beganInCallOf reports whether the candidate began after the start of the tool call that made a report.
-func (c *candidate) beganInCallOf(report *usage.Charge) bool {
+// beganSinceCallOf reports whether the candidate began after the start of the tool call that made a report.
+func (c *candidate) beganSinceCallOf(report *usage.Charge) bool {
 	return !c.Began.Before(report.At.Add(-report.Took))
 }
 
@@ -71,12 +71,13 @@ func (c *candidate) beganInCallOf(report *usage.Charge) bool {
 func (c *candidate) isRelated() bool { return c.isSubagent || c.namesParent }
 
 // mayBeIn reports whether a report could include the candidate's work. With nothing to tie it
-// to the parent, the candidate must have been at work just before, and not on something larger.
+// to the parent, the candidate must have been at work just before. If it had by then
+// used more tokens than the report has, it was at work on something else.
 func (c *candidate) mayBeIn(report *usage.Charge) bool {
 	if c.isRelated() {
 		return true
 	}
-	wasAtWork := c.beganInCallOf(report) || report.At.Sub(c.end()) <= ReportDelay
+	wasAtWork := c.beganSinceCallOf(report) || report.At.Sub(c.end()) <= ReportDelay
 	return wasAtWork && !c.usedMoreThan(report.Tokens(), report.At.Add(-ReportDelay))
 }
 

@@ -65,7 +65,7 @@ type Result struct {
 // Match matches a parent's reports with the charges of the candidates, which are
 // in the order in which they began.
 func Match(parent Parent, candidates []Candidate) Result {
-	m := matcher{countedOfFile: map[string]usage.Charge{}, commandResults: map[usage.Counts]*usage.Charge{}}
+	m := matcher{firstReportOf: map[resultKey]*usage.Charge{}}
 	for i := range candidates {
 		m.candidates = append(m.candidates, parent.examine(&candidates[i]))
 	}

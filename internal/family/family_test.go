@@ -165,9 +165,8 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"two alike in two files":       {reports{listing(20, inFile("gone", 7), inFile("lost", 7))}, nil, "$7 $7"},
 		"a command's result twice":     {reports{fromExtension("", listing(20, inFile("", 7))), fromExtension("", listing(21, inFile("", 7)))}, nil, "$7"},
 		"two alike in one command":     {reports{fromExtension("", listing(20, inFile("", 7), inFile("", 7)))}, nil, "$7 $7"},
-		"asked again as it goes on":    {reports{listing(20, inFile("gone", 3)), listing(30, inFile("gone", 7)), listing(40, inFile("gone", 9))}, nil, "$3 $4 $2"},
-		"asked again when cut short":   {reports{listing(20, inFile("below", 7)), listing(40, inFile("below", 9))}, candidates{session(inFolder, 11, response(12, 4))}, "R $3 $2"},
-		"resumed for a smaller task":   {reports{listing(20, inFile("gone", 7)), listing(40, inFile("gone", 3))}, nil, "$7 $3"},
+		"resumed for more work":        {reports{listing(20, inFile("gone", 3)), listing(30, inFile("gone", 7)), listing(40, inFile("gone", 3))}, nil, "$3 $7"},
+		"resumed in two parts":         {reports{listing(40, inFile("below", 7))}, candidates{session(inFolder, 11, response(12, 4)), session(inFolder, 30, response(31, 3))}, "RR"},
 		"two results of a command":     {reports{fromExtension("", listing(20, inFile("", 7), inFile("", 9)))}, nil, "$7 $9"},
 
 		"a failure asked about again":   {reports{listing(20, failureIn("gone")), listing(40, failureIn("gone"))}, nil, "$0/1request"},

@@ -77,7 +77,7 @@ func isPlausible(found []chargeRef, report *usage.Charge) bool {
 	for _, ref := range found {
 		isSameModel := report.Model == ref.charge().Model || report.Model == ref.charge().Requested
 		isOtherModel := report.Source == usage.Extension && report.Model != "" && !isSameModel
-		isTooEarly := report.At.Sub(lastEnd) > ReportDelay && !ref.owner.beganInCallOf(report)
+		isTooEarly := report.At.Sub(lastEnd) > ReportDelay && !ref.owner.beganSinceCallOf(report)
 		if !ref.owner.isRelated() && (isOtherModel || isTooEarly) {
 			return false
 		}

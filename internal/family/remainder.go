@@ -1,18 +1,20 @@
 package family
 
 import (
-	"slices"
-
 	"pi-metrics/internal/usage"
 )
 
 // A matcher goes through a parent's reports in order, and remembers what each has repeated.
 type matcher struct {
 	candidates []*candidate
-	// countedOfFile has what earlier reports added to each session file that they named.
-	countedOfFile map[string]usage.Charge
-	// commandResults has the first report in which a command gave each result that names no file.
-	commandResults map[usage.Counts]*usage.Charge
+	// firstReportOf has, for each result of a subagent, the report that first gave it.
+	firstReportOf map[resultKey]*usage.Charge
+}
+
+// A resultKey identifies what a report says about one subagent.
+type resultKey struct {
+	file   string
+	counts usage.Counts
 }
 
 // remainderOf returns the parts of a report that no candidate holds: a charge for
@@ -31,9 +33,9 @@ func (m *matcher) remainderOf(report *usage.Charge) []usage.Charge {
 	}
 
 	if rest.HasTokens() {
-		rest, isLeft := m.remainderOfSum(rest)
+		part, isLeft := m.remainderOfSum(rest)
 		if isLeft {
-			remainder = append(remainder, rest)
+			remainder = append(remainder, part)
 		}
 		return remainder
 	}
@@ -51,23 +53,42 @@ func (m *matcher) remainderOfSubagent(report *usage.Charge, subagent usage.Subag
 		Usage: subagent.Usage, Turns: subagent.Turns, Failure: subagent.Failure,
 	}
 	part.Provider, part.Model, part.Thinking = usage.SplitModel(subagent.Model)
-	file := KeyOf(subagent.File)
-
-	named := slices.IndexFunc(m.candidates, func(c *candidate) bool { return hasKey(c.Files, file) })
-	switch {
-	case named >= 0:
-		part = m.withoutEarlierReports(withoutSession(part, m.candidates[named]), file)
-		return part, part.HasTokens()
-	case file != "":
-		part = m.withoutEarlierReports(part, file)
-	case m.repeatsCommand(report, subagent):
+	if m.isRepeated(report, subagent) {
 		return part, false
 	}
+	file := KeyOf(subagent.File)
 
-	if part.HasTokens() {
+	// A subagent that was resumed may have several candidates with its file.
+	isNamed := false
+	for _, c := range m.candidates {
+		if hasKey(c.Files, file) {
+			isNamed = true
+			part = withoutSession(part, c)
+		}
+	}
+	switch {
+	case isNamed:
+		return part, part.HasTokens()
+	case part.HasTokens():
 		return part, !m.matchExactly(&part)
 	}
-	return part, part.Turns > 0 && !m.matchFailedSession(&part)
+	return part, !m.matchFailedSession(&part)
+}
+
+// isRepeated reports whether an earlier report had the same result. Asking about a finished
+// subagent gives its result again, and an extension may save a command's result twice.
+// Other counts for the same file are new work, because a resumed subagent counts from zero.
+func (m *matcher) isRepeated(report *usage.Charge, subagent usage.Subagent) bool {
+	// Without a file, two results of a tool may just be alike.
+	canRepeat := subagent.File != "" || report.Source == usage.Extension && subagent.HasTokens()
+	if !canRepeat {
+		return false
+	}
+	key := resultKey{KeyOf(subagent.File), subagent.Counts()}
+	if m.firstReportOf[key] == nil {
+		m.firstReportOf[key] = report
+	}
+	return m.firstReportOf[key] != report
 }
 
 // withoutSession returns what a subagent's session lacks of its report, as a file that was cut short does.
@@ -76,41 +97,13 @@ func withoutSession(part usage.Charge, subagent *candidate) usage.Charge {
 	markMatched(subagent.unmatched(part.At, allCharges))
 	held, _ := subagent.totalUntil(part.At, allCharges)
 	_, responses := subagent.totalUntil(part.At, responsesOnly)
-	return subtract(part, usage.Charge{Usage: held, Turns: responses})
-}
-
-// withoutEarlierReports returns what is new in a report on a session file. Asking
-// about a subagent again gives all that it has used so far.
-func (m *matcher) withoutEarlierReports(part usage.Charge, file string) usage.Charge {
-	earlier := m.countedOfFile[file]
-	m.countedOfFile[file] = part
-	// A report that is smaller than the one before can only be of new work.
-	if !fitsIn(earlier.Usage, part.Usage) {
-		return part
-	}
-	return subtract(part, earlier)
-}
-
-// subtract takes usage and turns out of a subagent's charge. A failure is that of a turn, so it goes with the last.
-func subtract(part, counted usage.Charge) usage.Charge {
-	part.Usage = part.Minus(counted.Usage)
-	part.Turns = max(0, part.Turns-counted.Turns)
+	part.Usage = part.Minus(held)
+	part.Turns = max(0, part.Turns-responses)
+	// If the session has every turn, it has the failed one too.
 	if part.Turns == 0 {
 		part.Failure = ""
 	}
 	return part
-}
-
-// repeatsCommand reports whether an earlier message had the same result, because an extension
-// may save a command's result twice. A tool does not, so its results may just be alike.
-func (m *matcher) repeatsCommand(report *usage.Charge, subagent usage.Subagent) bool {
-	if report.Source != usage.Extension || !subagent.HasTokens() {
-		return false
-	}
-	if m.commandResults[subagent.Counts()] == nil {
-		m.commandResults[subagent.Counts()] = report
-	}
-	return m.commandResults[subagent.Counts()] != report
 }
 
 // matchFailedSession finds the session of a subagent that failed before it used a
@@ -119,7 +112,7 @@ func (m *matcher) matchFailedSession(part *usage.Charge) bool {
 	for _, c := range m.candidates {
 		used, responses := c.totalUntil(part.At, responsesOnly)
 		onlyFailed := responses > 0 && !used.HasTokens()
-		if c.isSubagent && c.beganInCallOf(part) && onlyFailed && !c.matched[0] {
+		if c.isSubagent && c.beganSinceCallOf(part) && onlyFailed && !c.matched[0] {
 			markMatched([]chargeRef{{c, 0}})
 			return true
 		}
@@ -135,7 +128,7 @@ func (m *matcher) remainderOfSum(sum usage.Charge) (rest usage.Charge, isLeft bo
 
 	// The subagents that began and ended inside the tool's call are part of its sum.
 	// The rest is the tool's own work, or that of a subagent that left no session.
-	// A compaction is too large to fit by chance, so if it fits, the sum includes it.
+	// A compaction has so many uncached tokens that a sum only has room for it if it includes it.
 	for _, include := range []chargeFilter{allCharges, responsesOnly} {
 		inside := m.unmatchedInCall(&sum, include)
 		if len(inside) > 0 && fitsIn(sumOf(inside), sum.Usage) {
@@ -152,7 +145,7 @@ func (m *matcher) remainderOfSum(sum usage.Charge) (rest usage.Charge, isLeft bo
 func (m *matcher) unmatchedInCall(report *usage.Charge, include chargeFilter) []chargeRef {
 	var inside []chargeRef
 	for _, c := range m.candidates {
-		if c.isSubagent && c.beganInCallOf(report) && !c.end().After(report.At) {
+		if c.isSubagent && c.beganSinceCallOf(report) && !c.end().After(report.At) {
 			inside = append(inside, c.unmatched(report.At, include)...)
 		}
 	}

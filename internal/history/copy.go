@@ -17,7 +17,7 @@ const (
 
 // addHistory adds all that can be read of the history at path, in any format. It returns
 // errPartlyRead if that was not everything.
-func (h *connection) addHistory(path string, isOwn bool) error {
+func (h *connection) addHistory(path string, isThisMachine bool) error {
 	if _, isSQLite := readHeader(path); !isSQLite {
 		return errNotHistory
 	}
@@ -36,7 +36,7 @@ func (h *connection) addHistory(path string, isOwn bool) error {
 		return err
 	}
 
-	err = h.Write(func() error { return read(from, copier{h, isOwn}) })
+	err = h.Write(func() error { return read(from, copier{h, isThisMachine}) })
 	if err == nil && from.Damaged {
 		return errPartlyRead
 	}
@@ -68,33 +68,33 @@ func readerFor(db *database.DB, path string) (historyReader, error) {
 
 // A copier stores what is read of another history.
 type copier struct {
-	h     *connection
-	isOwn bool
+	h             *connection
+	isThisMachine bool
 }
 
-func (c copier) IsOwn() bool { return c.isOwn }
+func (c copier) IsOwn() bool { return c.isThisMachine }
 
 func (c copier) AddSession(seen sessions.Info, files []family.File, entries []sessions.Entry) error {
 	// A repair reads the backup first, and then the history, which is newer.
-	s, err := c.h.register(seen, files, c.isOwn)
+	s, err := c.h.register(seen, files, c.isThisMachine)
 	if err != nil {
 		return err
 	}
-	if _, err := c.h.add(merge.Reading{Session: s, Entries: entries, IsLatest: c.isOwn}); err != nil {
+	if _, err := c.h.add(merge.Reading{Session: s, Entries: entries, IsLatest: c.isThisMachine}); err != nil {
 		return err
 	}
 	return c.h.CommitIfDue()
 }
 
-func (c copier) AddRun(w sessions.WatchedRun, here bool) error {
-	if err := c.h.recordCopy(w, here && c.isOwn); err != nil {
+func (c copier) AddRun(w sessions.WatchedRun, wasRecordedThere bool) error {
+	if err := c.h.recordCopy(w, wasRecordedThere && c.isThisMachine); err != nil {
 		return err
 	}
 	return c.h.CommitIfDue()
 }
 
 func (c copier) AddFile(path string) error {
-	if !c.isOwn {
+	if !c.isThisMachine {
 		return nil
 	}
 	return c.h.rememberFile(path)

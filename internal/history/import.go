@@ -62,7 +62,7 @@ func (h *connection) countEntries() (count int64, err error) {
 }
 
 // addCopyOf adds a history through a copy of it, because opening a file with a journal beside it changes the file.
-func (h *connection) addCopyOf(path string, isOwn bool) error {
+func (h *connection) addCopyOf(path string, isThisMachine bool) error {
 	dir, err := os.MkdirTemp("", "pi-metrics-")
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func (h *connection) addCopyOf(path string, isOwn bool) error {
 	if err := copyFile(path+"-journal", copied+"-journal"); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	err = h.addHistory(copied, isOwn)
+	err = h.addHistory(copied, isThisMachine)
 	if errors.Is(err, errPartlyRead) {
 		h.warn(path + " is damaged. What could be read of it is used.")
 		return nil

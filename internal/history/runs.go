@@ -55,8 +55,8 @@ func (h *connection) recordNew(w sessions.WatchedRun) error {
 
 // recordCopy adds a run from another history. That history's entries already say
 // what counts of its extras, so only its responses are added.
-func (h *connection) recordCopy(w sessions.WatchedRun, here bool) error {
-	session, err := h.storeRun(w, here)
+func (h *connection) recordCopy(w sessions.WatchedRun, isThisMachine bool) error {
+	session, err := h.storeRun(w, isThisMachine)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (h *connection) recordCopy(w sessions.WatchedRun, here bool) error {
 	return err
 }
 
-func (h *connection) storeRun(w sessions.WatchedRun, here bool) (*sessions.Info, error) {
+func (h *connection) storeRun(w sessions.WatchedRun, isThisMachine bool) (*sessions.Info, error) {
 	var files []family.File
 	if w.File != "" {
 		files = append(files, family.FileOf(w.File, w.Session.Parent, exists))
@@ -76,7 +76,7 @@ func (h *connection) storeRun(w sessions.WatchedRun, here bool) (*sessions.Info,
 	if err != nil || w.BetweenRuns {
 		return session, err
 	}
-	return session, h.Exec("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?)", session.Number, w.Began(), w.Record.Finished, here, database.JSON(&w))
+	return session, h.Exec("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?)", session.Number, w.Began(), w.Record.Finished, isThisMachine, database.JSON(&w))
 }
 
 // runWhere returns the first watched run that a clause picks, or nil.

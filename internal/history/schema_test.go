@@ -17,7 +17,7 @@ func TestTheVersionsGoUpWithWhatIsStored(t *testing.T) {
 	fill.Every(&full)
 	digest := xxhash.Sum64(sessions.EncodeEntries([]*sessions.Entry{&full}))
 	got := fmt.Sprintf("format %d, reader %d, entry %x", format, sessions.ReaderVersion, digest)
-	if got != "format 3, reader 1, entry ff2be49298e7e419" {
+	if got != "format 3, reader 2, entry ff2be49298e7e419" {
 		t.Errorf("what is stored has changed. Raise format and sessions.ReaderVersion, and then put the new text here: %s", got)
 	}
 	if _, err := os.Stat(fmt.Sprintf("testdata/v%d.sql", format)); err != nil {

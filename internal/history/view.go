@@ -198,9 +198,19 @@ func (v *View) EntriesSince(s *sessions.Info, from time.Time) ([]*sessions.Entry
 	return v.h.entriesWhere("WHERE session = ? AND slot >= ? ORDER BY slot", s.Number, slotOf(from))
 }
 
-// Remainders returns what no session holds of the usage reports of a session that
-// is not in the history itself, and that began at the given time.
-func (v *View) Remainders(reports []usage.Charge, began time.Time) ([]usage.Charge, error) {
-	_, result, err := v.h.findSubagents(&sessions.Info{}, began, family.Parent{Reports: reports})
-	return slices.Concat(result.Remainders...), err
+// Family returns what package family needs to match a session's latest usage reports, which the history
+// may not have yet: the session's files, and its possible subagents that were at work since the given time.
+func (v *View) Family(s *sessions.Info, reports []usage.Charge, since time.Time) ([]family.File, []family.Candidate, error) {
+	files, err := v.h.filesOf(s)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, _, err := v.h.findSubagents(s, s.Began, family.Parent{Files: files, Reports: reports})
+	var recent []family.Candidate
+	for _, c := range found {
+		if !c.Last.Before(since) {
+			recent = append(recent, c.family)
+		}
+	}
+	return files, recent, err
 }

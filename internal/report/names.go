@@ -23,7 +23,7 @@ func (s Screen) namer(sum *summary.Summary) func(row) string {
 	separator := "  "
 	for _, r := range sum.Rows {
 		if width(s.keyText(r, by, 0)) != width(s.keyText(sum.Rows[0], by, 0)) {
-			separator = stretch
+			separator = flexibleGap
 		}
 	}
 	return func(r row) string { return s.keyText(r, by, 0) + separator + s.keyText(r, by, 1) }

@@ -25,11 +25,11 @@ const (
 	required                 // It always stays.
 )
 
-// stretch stands in a name between two keys, where it grows until the second key ends at the column's right edge.
-const stretch = "\t"
+// flexibleGap stands in a name between two keys, where it grows until the second key ends at the column's right edge.
+const flexibleGap = "\t"
 
-// narrowest returns a name with its stretch as narrow as it can be.
-func narrowest(name string) string { return strings.Replace(name, stretch, "  ", 1) }
+// narrowest returns a name with its flexibleGap as narrow as it can be.
+func narrowest(name string) string { return strings.Replace(name, flexibleGap, "  ", 1) }
 
 // A line is one row of a table.
 type line[T any] struct {
@@ -139,7 +139,7 @@ func (l layout) row(s Screen, name string, style Style, cell func(filledColumn) 
 		ownLine = s.paragraph(style, narrowest(name))
 		name = ""
 	}
-	left, right, _ := strings.Cut(name, stretch)
+	left, right, _ := strings.Cut(name, flexibleGap)
 	var b strings.Builder
 	b.WriteString(left + strings.Repeat(" ", l.nameWidth-width(left)-width(right)) + right)
 	for _, c := range l.columns {

@@ -29,7 +29,7 @@ func (c ToolCall) AsksUser() bool {
 }
 
 // asksUser matches the names that only a question to the user has.
-var asksUser = regexp.MustCompile(`^(ask|question|questionnaire)$|ask_?(user|questions)|user_?question`)
+var asksUser = regexp.MustCompile(`^(ask|questions?|questionnaire)$|(^|[^a-z])ask[_-]?(user|questions|followup)|user[_-]?question`)
 
 // WaitForUser returns how much of a batch of calls, which took the given time
 // in all, went on questions to the user.

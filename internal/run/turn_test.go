@@ -75,3 +75,14 @@ func TestAQuestionWithNoDialogIsNotActiveTime(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestWhichToolsAskTheUser(t *testing.T) {
+	for name, want := range map[string]bool{
+		"ask": true, "questions": true, "ask-user-question": true, "AskUserQuestion": true, "ask_followup_question": true,
+		"user_question": true, "mcp__docs__ask_question": false, "get_task_user": false, "task": false,
+	} {
+		if got := (run.ToolCall{Name: name, Took: 30 * time.Second}).AsksUser(); got != want {
+			t.Errorf("%s: %v, want %v", name, got, want)
+		}
+	}
+}

@@ -11,7 +11,7 @@ import (
 
 // ReaderVersion must go up whenever a file would be read differently, so that the
 // history reads the files that it already knows again.
-const ReaderVersion = 1
+const ReaderVersion = 2
 
 // A Fault is a line that was skipped although it may hold usage. The history stores it as JSON.
 type Fault struct {

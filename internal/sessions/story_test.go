@@ -229,16 +229,18 @@ func TestWhatAResultSaysOfASubagent(t *testing.T) {
 	}
 }
 
-func TestOnlyANameIsKeptAsASubagentsModel(t *testing.T) {
-	for model, want := range map[string]string{
-		"local/Qwen 3 Coder:high":                     "local/Qwen 3 Coder:high",
-		"Please look at the customer list and fix it": "",
-		"two\nlines":             "",
-		strings.Repeat("x", 201): "",
+func TestOnlyNamesAreKeptOfASubagent(t *testing.T) {
+	for text, want := range map[string]string{
+		"local/qwen3-coder:high":  "local/qwen3-coder:high|",
+		"/my sessions/a.jsonl":    "|/my sessions/a.jsonl",
+		"the password is hunter2": "|",
+		"顧客名簿を確認して":               "|",
+		strings.Repeat("x", 201):  "|",
 	} {
-		result := fmt.Sprintf(`"details":{"results":[{"model":%q,"usage":{"output":7}}]}`, model)
-		if got := read(t, header+toolResult(0, result)).Entries[0].Subagents[0].Model; got != want {
-			t.Errorf("%q is kept as %q, want %q", model, got, want)
+		result := fmt.Sprintf(`"details":{"results":[{"model":%q,"sessionFile":%[1]q,"usage":{"output":7}}]}`, text)
+		subagent := read(t, header+toolResult(0, result)).Entries[0].Subagents[0]
+		if got := subagent.Model + "|" + subagent.File; got != want {
+			t.Errorf("%q is kept as %q, want %q", text, got, want)
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package sessions
 
 import (
+	"bytes"
+
 	"pi-metrics/internal/usage"
 )
 
@@ -126,7 +128,10 @@ func readSubagents(s *scanner, subagents []usage.Subagent) []usage.Subagent {
 			}
 		})
 
-		subagent := usage.Subagent{Model: usage.ModelName(string(result.model)), File: string(file), Usage: result.usage, Turns: result.turns}
+		subagent := usage.Subagent{Model: usage.ModelName(string(result.model)), Usage: result.usage, Turns: result.turns}
+		if bytes.HasSuffix(file, []byte(".jsonl")) {
+			subagent.File = string(file)
+		}
 		// An error that the subagent recovered from stays in its result.
 		stop := string(result.stopReason)
 		if stop == "error" || len(result.errorMessage) > 0 && stop != "aborted" {

@@ -26,9 +26,10 @@ func ownModelsOf(entries []*sessions.Entry) ownModels {
 	return own
 }
 
-// complete adds the provider to a subagent's model, if its report left that out and the session
-// uses the model itself. A router's model, such as anthropic/claude, only seems to have a provider.
-func (own ownModels) complete(provider, model string) (string, string) {
+// withProvider adds the provider to a subagent's model, if its report left that out and the session
+// uses the model itself. For example, in a session that uses only OpenRouter, "anthropic/claude"
+// is the name of a model at OpenRouter, and not the model "claude" at the provider Anthropic.
+func (own ownModels) withProvider(provider, model string) (string, string) {
 	if model == "" || own.providers[provider] {
 		return provider, model
 	}

@@ -59,7 +59,7 @@ func Of(entries []*sessions.Entry) []Tally {
 		}
 		k := keyOf(e)
 		if e.Source.IsReport() {
-			k.provider, k.model = own.complete(k.provider, k.model)
+			k.provider, k.model = own.withProvider(k.provider, k.model)
 		}
 		index, known := indexes[k]
 		if !known {

@@ -47,11 +47,12 @@ func ToolName(name string) string {
 	return name
 }
 
-// ModelName returns the model in a subagent's report, or "" if it does not look like one.
+// ModelName returns the model in a subagent's report, or "" unless it is one word of ASCII.
 // Any tool may have a field of that name, and fill it with text that must not be stored.
 func ModelName(name string) string {
 	const longest = 200
-	if len(name) > longest || strings.ContainsAny(name, "\r\n") || strings.Count(name, " ") > 4 {
+	isForeign := func(r rune) bool { return r <= ' ' || r > '~' }
+	if len(name) > longest || strings.ContainsFunc(name, isForeign) {
 		return ""
 	}
 	return name
