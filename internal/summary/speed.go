@@ -69,8 +69,7 @@ func responseOf(sample *tally.Sample) stats.Response {
 
 // speed returns the tokens of all models that have a speed over their time, or nil if none has.
 func (s *speedSamples) speed() *Speed {
-	var tokens, seconds, squaredMargins float64
-	var estimated bool
+	var tokens, seconds, estimatedSeconds, squaredMargins float64
 	for _, m := range s.models {
 		own, ok := m.speed()
 		if !ok {
@@ -81,13 +80,17 @@ func (s *speedSamples) speed() *Speed {
 		tokens += own.tokens
 		seconds += ownSeconds
 		squaredMargins += marginInSeconds * marginInSeconds
-		estimated = estimated || own.estimated
+		if own.estimated {
+			estimatedSeconds += ownSeconds
+		}
 	}
 	if seconds == 0 {
 		return nil
 	}
-	all := stats.Estimate{Value: tokens / seconds, Margin: math.Sqrt(squaredMargins) / seconds}
-	return &Speed{PerSecond: all.Value, Low: all.Low(), High: all.High(), Estimated: estimated}
+	// The errors of chance partly cancel between models, but the method's own error does not.
+	marginInSeconds := max(math.Sqrt(squaredMargins), estimatedSeconds*stats.MethodMargin)
+	all := stats.Estimate{Value: tokens / seconds, Margin: marginInSeconds / seconds}
+	return &Speed{PerSecond: all.Value, Low: all.Low(), High: all.High(), Estimated: estimatedSeconds > 0}
 }
 
 // shortage says why speed returned nil. Of several models, it speaks of the one that came closest.

@@ -53,6 +53,7 @@ func TestRowSpeedAndItsInterval(t *testing.T) {
 		"forty measured among 400":     {samplesOfModels(slices.Concat(measuredAt(110, 40), unwatchedAt(100, 400))), 110, false, 1, 1.1},
 		"one measured among too few":   {samplesOfModels(slices.Concat(measuredAt(300, 1), unwatchedAt(100, 3))), 300, false, 2, 6},
 		"two models, tokens over time": {samplesOfModels(unwatchedAt(150, 400), measuredAt(50, 400)), 75, true, 1.04, 1.07},
+		"two estimates are no better":  {samplesOfModels(unwatchedAt(100, 400), unwatchedAt(100, 400)), 100, true, 1.2, 1.25},
 		"a second model without speed": {samplesOfModels(unwatchedAt(500, 3), measuredAt(50, 400)), 50, false, 1, 1.02},
 	} {
 		got := c.samples.speed()
