@@ -107,6 +107,10 @@ var families = map[string]struct {
 		"a.jsonl":       offspring("a", 3, response(5, 7)),
 		"session.jsonl": strings.Replace(calling(result(4), response(900, 100), result(905, used(7)), response(2000, 1)), date(0), date(1000), 1),
 	}, "parent:4/208/0"},
+	"exported, with the original gone": {files{
+		"session.jsonl": header("parent", 1000) + response(1, 100) + result(30, used(7)),
+		"a.jsonl":       header("a", 4) + response(5, 7),
+	}, "parent:2/107/0"},
 	"a hand-off": {files{
 		parentFile: calling(result(4)),
 		"a.jsonl":  offspring("next", 60, response(61, 7)),
@@ -185,6 +189,17 @@ func TestAStrangersLateLineExplainsAReport(t *testing.T) {
 	f.expect("a:1/3/0 parent:1/107/0")
 	f.write("a.jsonl", header("a", 4), response(5, 3), response(9, 4))
 	f.expect("parent:3/107/0")
+}
+
+// The subagent's line lies in an earlier slot than any of the fork's own.
+func TestASubagentsLateLineExplainsAReportInALaterFork(t *testing.T) {
+	f := newFixture(t, t.TempDir())
+	f.write(parentFile, calling(result(4)))
+	f.write("a.jsonl", offspring("a", 3, response(5, 3)))
+	f.write("f.jsonl", offspring("fork", 1810, response(1, 100), response(1811, 1), result(1830, used(7))))
+	f.expect("fork:1/8/0 parent:2/103/0")
+	f.write("a.jsonl", offspring("a", 3, response(5, 3), response(1790, 4)))
+	f.expect("fork:1/1/0 parent:3/107/0")
 }
 
 func TestASubagentCountsUnderItsOwnModel(t *testing.T) {
