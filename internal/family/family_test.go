@@ -50,6 +50,11 @@ func askedOf(model string, response usage.Charge) usage.Charge {
 	return response
 }
 
+func lasting(seconds int, response usage.Charge) usage.Charge {
+	response.Took = time.Duration(seconds) * time.Second
+	return response
+}
+
 func inFile(file string, output int) usage.Subagent {
 	return usage.Subagent{File: file, Usage: used(output)}
 }
@@ -112,6 +117,7 @@ func TestWhoIsASubagent(t *testing.T) {
 		"began just after the call":       {candidates{session(fork, 21)}, "R"},
 		"a fork before and after a call":  {candidates{session(fork, 9), session(fork, 22)}, "--"},
 		"a stranger in a call":            {candidates{session(stranger, 15)}, "-"},
+		"another parent's":                {candidates{session(family.File{Key: "a", Parent: "other"}, 15), session(family.File{Key: "b", Folder: "other"}, 16)}, "--"},
 		"named by one extension":          {candidates{named("general-purpose#ce895a9d", session(fork, 50))}, "R"},
 		"named by the other":              {candidates{named("subagent-scout-1faf", session(fork, 50))}, "R"},
 		"a fork that the user named":      {candidates{named("subagent-ideas", session(fork, 50)), named("bug #12", session(fork, 51))}, "--"},
@@ -121,6 +127,7 @@ func TestWhoIsASubagent(t *testing.T) {
 		"started while Pi was idle":       {candidates{session(inFolder, 110)}, "B"},
 		"after an idle one":               {candidates{session(inFolder, 700, response(701, 1)), session(inFolder, 705)}, "BB"},
 		"queued behind one of a run":      {candidates{session(inFolder, 15, response(700, 1)), session(inFolder, 16, response(17, 1)), session(inFolder, 705)}, "RRR"},
+		"queued behind a silent one":      {candidates{session(inFolder, 90), session(inFolder, 200)}, "RR"},
 		"long after one of a run is done": {candidates{session(inFolder, 15, response(16, 1)), session(inFolder, 705)}, "RB"},
 	} {
 		if got := match(nil, c.candidates); got != c.want {
@@ -139,6 +146,8 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 	batch := slices.Repeat(candidates{oneOfABatch}, 14)
 	silent := slices.Repeat(candidates{session(inFolder, 14)}, 14)
 	interleaved := candidates{session(inFolder, 11, response(12, 3), response(40, 4)), session(inFolder, 12, response(20, 50)), session(inFolder, 13, response(30, 9))}
+	oneOfMany := candidates{session(inFolder, 14, response(80, 100))}
+	goneOn := candidates{session(inFolder, 11, response(12, 7), response(16, 1))}
 	compacted := session(inFolder, 11, response(12, 3), compaction(15, 5), response(16, 4))
 	for name, c := range map[string]struct {
 		reports    reports
@@ -172,6 +181,8 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"a failure asked about again":   {reports{listing(20, failureIn("gone")), listing(40, failureIn("gone"))}, nil, "$0/1request"},
 		"failed with no session":        {reports{listing(20, failure, failure)}, nil, "$0/1request $0/1request"},
 		"two failures of a command":     {reports{fromExtension("", listing(20, failure, failure))}, nil, "$0/1request $0/1request"},
+		"two commands that failed":      {reports{fromExtension("", listing(20, failure)), fromExtension("", listing(40, failure))}, nil, "$0/1request $0/1request"},
+		"failed after a compaction":     {reports{listing(20, failure)}, candidates{session(inFolder, 11, compaction(12, 5), response(13, 0))}, "R"},
 		"failed before any response":    {reports{listing(20, failure)}, candidates{session(inFolder, 11)}, "R $0/1request"},
 		"one of two failures has one":   {reports{listing(20, failure, failure)}, candidates{session(inFolder, 11, response(12, 0))}, "R $0/1request"},
 		"a failure beside a success":    {reports{listing(20, failure)}, candidates{session(inFolder, 11, response(12, 5))}, "R $0/1request"},
@@ -181,6 +192,9 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"one of many that ran at once": {reports{listing(900, inFile("", 1001))}, many, strings.Repeat("R", 14)},
 		"one that has gone on since":   {reports{sum(900, 7)}, candidates{session(inFolder, 11, response(12, 3), response(30, 4), response(60, 40)), session(inFolder, 12, response(20, 50))}, "RR"},
 		"a stretch of time":            {reports{sum(900, 8)}, candidates{session(inFolder, 11, response(12, 20), response(30, 3), response(60, 40)), session(inFolder, 12, response(35, 5), response(70, 90))}, "RR"},
+		"a stretch, then what it left": {reports{sum(900, 8), sum(990, 20)}, candidates{session(inFolder, 11, response(12, 20), response(30, 3)), session(inFolder, 12, response(35, 5), response(70, 90))}, "RR"},
+		"a stretch in a slow response": {reports{sum(900, 8)}, candidates{session(inFolder, 11, response(30, 3), response(90, 40)), session(inFolder, 12, response(35, 5)), session(inFolder, 13, lasting(40, response(32, 100)))}, "RRR"},
+		"the first of two stretches":   {reports{sum(900, 8), sum(990, 33)}, candidates{session(inFolder, 11, response(12, 20), response(30, 8), response(40, 30), response(50, 3), response(60, 5))}, "R"},
 		"some whole subagents":         {reports{sum(900, 16)}, interleaved, "RRR"},
 		"some, beside many silent":     {reports{sum(900, 16)}, slices.Concat(interleaved, silent), strings.Repeat("R", 17)},
 		"twice what a subagent used":   {reports{sum(900, 14)}, candidates{session(inFolder, 11, response(12, 7))}, "R $14"},
@@ -192,7 +206,14 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"a compacted subagent twice":   {reports{sum(900, 7), sum(990, 7)}, candidates{compacted}, "R"},
 		"a whole fork twice":           {reports{sum(900, 7), sum(990, 7)}, candidates{session(fork, 11, response(12, 7))}, "R"},
 		"work after the report":        {reports{sum(20, 7)}, candidates{session(inFolder, 5, response(30, 7))}, "R $7"},
+		"a subagent's, of other kinds": {reports{{Source: usage.Tool, At: at(900), Usage: usage.Usage{Input: 3, Output: 4, Cost: 7}}}, candidates{session(inFolder, 11, response(12, 7))}, "R $7"},
 		"a fork that is reported":      {reports{sum(900, 7)}, candidates{session(fork, 50, response(51, 7))}, "R"},
+
+		// The searches stop at the latest 12 and 128 sessions, so that they stay quick.
+		"some among the latest 12":  {reports{sum(900, 16)}, slices.Concat(interleaved, slices.Repeat(oneOfMany, 9)), strings.Repeat("R", 12)},
+		"some before the latest 12": {reports{sum(900, 16)}, slices.Concat(interleaved, slices.Repeat(oneOfMany, 10)), strings.Repeat("R", 13) + " $16"},
+		"one among the latest 128":  {reports{sum(900, 7)}, slices.Concat(goneOn, slices.Repeat(oneOfMany, 127)), strings.Repeat("R", 128)},
+		"one before the latest 128": {reports{sum(900, 7)}, slices.Concat(goneOn, slices.Repeat(oneOfMany, 128)), strings.Repeat("R", 129) + " $7"},
 
 		"a stranger just before":        {reports{sum(170, 7)}, candidates{session(stranger, 50, response(51, 7))}, "R"},
 		"a stranger long before":        {reports{sum(180, 7)}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
@@ -200,14 +221,20 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"a stranger in a long call":     {reports{{Source: usage.Tool, At: at(900), Took: 890 * time.Second, Usage: used(7)}}, candidates{session(stranger, 50, response(51, 7))}, "R"},
 		"a stranger at other work":      {reports{sum(900, 7)}, candidates{session(stranger, 50, response(51, 8), response(890, 7))}, "- $7"},
 		"a stranger that worked long":   {reports{sum(900, 7)}, candidates{session(stranger, 50, response(51, 3), compaction(60, 9), response(890, 4))}, "R"},
+		"a stranger that has gone on":   {reports{sum(60, 7)}, candidates{session(stranger, 45, response(46, 7), response(55, 9))}, "R"},
+		"a stranger's slow response":    {reports{sum(700, 7)}, candidates{session(stranger, 50, lasting(600, response(51, 7)))}, "R"},
 		"a stranger counts only once":   {reports{sum(60, 7), sum(61, 7)}, candidates{session(stranger, 45, response(46, 7))}, "R $7"},
 		"a stranger of that model":      {reports{fromExtension("m", sum(60, 7))}, candidates{session(stranger, 50, response(51, 7))}, "R"},
 		"a stranger of another model":   {reports{fromExtension("n", sum(60, 7))}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
 		"a stranger asked of that one":  {reports{fromExtension("n", sum(60, 7))}, candidates{session(stranger, 50, askedOf("n", response(51, 7)))}, "R"},
 		"a stranger, and no model":      {reports{fromExtension("", sum(60, 7))}, candidates{session(stranger, 50, askedOf("m", response(51, 7)))}, "R"},
 		"a tool's name for the model":   {reports{listing(60, usage.Subagent{Model: "p/alias", Usage: used(7)})}, candidates{session(stranger, 50, response(51, 7))}, "R"},
+		"a command's, of another model": {reports{fromExtension("", listing(60, usage.Subagent{Model: "p/n", Usage: used(7)}))}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
 		"as many tokens of other kinds": {reports{{Source: usage.Tool, At: at(60), Usage: usage.Usage{Input: 3, Output: 4, Cost: 7}}}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
 		"the later of two strangers":    {reports{sum(60, 7)}, candidates{session(stranger, 30, response(31, 7)), session(stranger, 50, response(51, 7))}, "-R"},
+		"a subagent before a stranger":  {reports{sum(60, 7)}, candidates{session(inFolder, 30, response(31, 7)), session(stranger, 50, response(51, 7))}, "R-"},
+		"responses before compactions":  {reports{sum(60, 7)}, candidates{session(stranger, 30, response(31, 7)), session(stranger, 50, response(51, 3), compaction(55, 4))}, "R-"},
+		"a stretch before a choice":     {reports{sum(60, 8)}, candidates{session(stranger, 19, response(20, 2)), session(stranger, 29, response(30, 3)), session(stranger, 34, response(35, 5)), session(stranger, 49, response(50, 6))}, "-RR-"},
 		"an idle stranger hides none":   {reports{sum(900, 7)}, candidates{session(stranger, 45, response(890, 7)), session(stranger, 50, response(51, 7))}, "R-"},
 		"a failed stranger in between":  {reports{sum(60, 7)}, candidates{session(stranger, 29, response(30, 3)), session(stranger, 31, response(32, 0)), session(stranger, 34, response(35, 4))}, "R-R"},
 		"a stranger that ended last":    {reports{sum(900, 16)}, candidates{session(stranger, 50, response(51, 3), response(890, 4)), session(inFolder, 60, response(61, 9)), session(inFolder, 69, response(70, 50))}, "RRR"},
@@ -218,6 +245,7 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"a batch beside an older one": {reports{sum(20, 28)}, append(candidates{session(inFolder, 5, response(14, 100))}, batch...), strings.Repeat("R", 15)},
 		"it outlasts the call":        {reports{sum(20, 12)}, candidates{session(fork, 11, response(12, 7), response(30, 1))}, "R $12"},
 		"it is larger than the sum":   {reports{sum(20, 5)}, candidates{session(fork, 11, response(12, 7))}, "R $5"},
+		"it is larger in one count":   {reports{{Source: usage.Tool, At: at(20), Took: 10 * time.Second, Usage: usage.Usage{Input: 9, Output: 3, Cost: 12}}}, candidates{session(fork, 11, response(12, 7))}, "R $12"},
 		"it is from an earlier call":  {reports{sum(90, 12)}, candidates{session(fork, 11, response(12, 7))}, "R $12"},
 		"a stranger inside a call":    {reports{sum(20, 12)}, candidates{session(stranger, 11, response(12, 7))}, "- $12"},
 		"it is taken out only once":   {reports{sum(20, 12), sum(20, 13)}, candidates{session(fork, 11, response(12, 7))}, "R $5 $13"},
