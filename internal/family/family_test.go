@@ -147,6 +147,7 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 	silent := slices.Repeat(candidates{session(inFolder, 14)}, 14)
 	interleaved := candidates{session(inFolder, 11, response(12, 3), response(40, 4)), session(inFolder, 12, response(20, 50)), session(inFolder, 13, response(30, 9))}
 	oneOfMany := candidates{session(inFolder, 14, response(80, 100))}
+	smallOne := candidates{session(inFolder, 14, response(80, 13))}
 	goneOn := candidates{session(inFolder, 11, response(12, 7), response(16, 1))}
 	compacted := session(inFolder, 11, response(12, 3), compaction(15, 5), response(16, 4))
 	for name, c := range map[string]struct {
@@ -210,8 +211,9 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"a fork that is reported":      {reports{sum(900, 7)}, candidates{session(fork, 50, response(51, 7))}, "R"},
 
 		// The searches stop at the latest 12 and 128 sessions, so that they stay quick.
-		"some among the latest 12":  {reports{sum(900, 16)}, slices.Concat(interleaved, slices.Repeat(oneOfMany, 9)), strings.Repeat("R", 12)},
-		"some before the latest 12": {reports{sum(900, 16)}, slices.Concat(interleaved, slices.Repeat(oneOfMany, 10)), strings.Repeat("R", 13) + " $16"},
+		"some among the latest 12":  {reports{sum(900, 16)}, slices.Concat(interleaved, slices.Repeat(smallOne, 10)), strings.Repeat("R", 13)},
+		"some before the latest 12": {reports{sum(900, 16)}, slices.Concat(interleaved, slices.Repeat(smallOne, 11)), strings.Repeat("R", 14) + " $16"},
+		"larger ones do not count":  {reports{sum(900, 16)}, slices.Concat(interleaved, slices.Repeat(oneOfMany, 20)), strings.Repeat("R", 23)},
 		"one among the latest 128":  {reports{sum(900, 7)}, slices.Concat(goneOn, slices.Repeat(oneOfMany, 127)), strings.Repeat("R", 128)},
 		"one before the latest 128": {reports{sum(900, 7)}, slices.Concat(goneOn, slices.Repeat(oneOfMany, 128)), strings.Repeat("R", 129) + " $7"},
 

@@ -125,6 +125,8 @@ func findStretch(byCandidate [][]chargeRef, want usage.Usage) []chargeRef {
 func findSeveralSubagents(byCandidate [][]chargeRef, want usage.Usage) []chargeRef {
 	// There are two to the power of this many ways to choose.
 	const mostCandidates = 12
+	isTooLarge := func(refs []chargeRef) bool { return !fitsIn(sumOf(refs), want) }
+	byCandidate = slices.DeleteFunc(slices.Clone(byCandidate), isTooLarge)
 	byCandidate = byCandidate[:min(len(byCandidate), mostCandidates)]
 	sums := make([]usage.Usage, len(byCandidate))
 	for i, refs := range byCandidate {
