@@ -172,6 +172,7 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"no file is no name":           {reports{listing(900, inFile("", 7))}, candidates{session(family.File{}, 50, response(51, 4))}, "- $7"},
 		"the same file asked again":    {reports{listing(20, inFile("gone", 7)), listing(40, inFile("gone", 7))}, nil, "$7"},
 		"two alike with no files":      {reports{listing(20, inFile("", 7)), listing(40, inFile("", 7))}, nil, "$7 $7"},
+		"two alike in two reports":     {reports{listing(20, inFile("gone", 7)), listing(40, inFile("lost", 7))}, nil, "$7 $7"},
 		"two alike in two files":       {reports{listing(20, inFile("gone", 7), inFile("lost", 7))}, nil, "$7 $7"},
 		"a command's result twice":     {reports{fromExtension("", listing(20, inFile("", 7))), fromExtension("", listing(21, inFile("", 7)))}, nil, "$7"},
 		"two alike in one command":     {reports{fromExtension("", listing(20, inFile("", 7), inFile("", 7)))}, nil, "$7 $7"},
