@@ -19,9 +19,11 @@ build: ## Build bin/pi-metrics; the checkout then loads with "pi -e ."
 demo: build $(NODE_MODULES) ## Open the real Pi on a scripted model, in a scratch home
 	@go run ./dev/demo
 
-# The race detector needs a C compiler, which building does not.
+# The race detector needs a C compiler, which building does not. It is kept out of
+# SQLite's own code, where it would double the time of the history's tests.
+RACE := -race -gcflags='github.com/ncruces/go-sqlite3-wasm/...=-race=false'
 test: build $(NODE_MODULES) ## Run every test
-	go test $(if $(filter 1,$(shell go env CGO_ENABLED)),-race) ./cmd/... ./internal/...
+	go test $(if $(filter 1,$(shell go env CGO_ENABLED)),$(RACE)) ./cmd/... ./internal/...
 	go test -count=1 -parallel=3 ./e2e
 
 lint: $(GOLANGCI) $(NODE_MODULES) ## Run the linters and the type checker

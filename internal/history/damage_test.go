@@ -46,6 +46,7 @@ func (f *fixture) spoiled(t *testing.T, data []byte) *fixture {
 
 // After the damage, a session changes, so that its stored entries are read as well as the sums.
 func TestDamageNeverGivesAWrongAnswer(t *testing.T) {
+	t.Parallel()
 	sound, want := filled(t)
 	want = strings.Replace(want, "2:60/2370/60", "2:61/2371/60", 1)
 	data := sound.bytes()
