@@ -1,5 +1,7 @@
-GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w'
-GOLANGCI_VERSION := v2.15.0
+# Only the export uses these packages. Without inlining in them, the tarball is 3% smaller.
+EXPORT_PACKAGES := go.opentelemetry.io/... google.golang.org/... net/... crypto/...
+GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' $(EXPORT_PACKAGES:%=-gcflags=%=-l)
+GOLANGCI_VERSION := v2.16.0
 GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 NPM_BIN := $(CURDIR)/node_modules/.bin
 NODE_MODULES := node_modules/.package-lock.json
@@ -37,7 +39,7 @@ install: build ## Install into your own Pi, and the command where "go install" w
 	@command -v pi >/dev/null || $(MAKE) $(NODE_MODULES)
 	@if command -v pi >/dev/null; then pi install "$(CURDIR)"; else \
 		echo "There is no pi on your PATH. Adding pi-metrics to Pi's settings, for when you have installed it."; \
-		"$(NPM_BIN)/node" "$(NPM_BIN)/pi" install "$(CURDIR)"; fi
+		"$(NPM_BIN)/pi" install "$(CURDIR)"; fi
 	$(GO_BUILD) -o "$(GO_BIN)/" ./cmd/pi-metrics
 	@case ":$$PATH:" in *":$(GO_BIN):"*) ;; *) \
 		printf '\nTo use the pi-metrics command, add this line to your shell profile:\n  export PATH="$$PATH:%s"\n' "$(GO_BIN)";; esac
@@ -49,7 +51,7 @@ dist: ## Pack one npm tarball, for every platform, into dist/
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GO_BUILD) -o "$(DIST)/package/bin/$$name/" ./cmd/pi-metrics; \
 	done
 	cp -R package.json extension docs README.md README.ja.md CHANGELOG.md LICENSE "$(DIST)/package"
-	cd "$(DIST)/package" && npm pkg delete scripts devDependencies allowScripts && npm pack --silent --pack-destination ..
+	cd "$(DIST)/package" && npm pkg delete scripts devDependencies && npm pack --silent --pack-destination ..
 	rm -rf "$(DIST)/package"
 
 fuzz: ## Fuzz each parser for 30 seconds
@@ -61,7 +63,7 @@ bench: build $(NODE_MODULES) ## Measure accuracy, Pi's overhead and reports; REC
 	go run ./dev/accuracy $(RECORDINGS)
 	go test -run='^$$' -bench=. ./internal/bridge ./internal/speed ./internal/sessions ./internal/history
 	go run ./dev/overhead
-	npm install --loglevel=error --no-save --prefix .tools/peers ccusage@20.0.24 @tokscale/cli-$(PEER_PLATFORM)@4.17.0
+	npm install --loglevel=error --no-save --prefix .tools/peers ccusage@20.0.26 @tokscale/cli-$(PEER_PLATFORM)@4.17.0
 	go run ./dev/reports -sessions "$(SESSIONS)" .tools/peers
 
 test-page: $(NODE_MODULES) ## Open the HTML page in the chromium on the PATH
@@ -73,10 +75,8 @@ test-prometheus: build $(NODE_MODULES) .tools/prometheus ## Check the documented
 clean: ## Remove what the other targets made
 	rm -rf bin dist .tools node_modules
 
-# Only the node package needs its install script, which fetches the Node for this platform.
 $(NODE_MODULES): package.json package-lock.json
 	npm ci --ignore-scripts --loglevel=error
-	npm rebuild node --ignore-scripts=false --loglevel=error
 	touch $@
 
 $(GOLANGCI):
@@ -85,5 +85,5 @@ $(GOLANGCI):
 # Prometheus cannot be had with "go install", so it is built in a module of its own.
 .tools/prometheus:
 	rm -rf $@-module && mkdir -p $@-module
-	cd $@-module && go mod init tools && go get -tool github.com/prometheus/prometheus/cmd/prometheus@v0.316.0 && \
+	cd $@-module && go mod init tools && go get -tool github.com/prometheus/prometheus/cmd/prometheus@v0.317.0 && \
 		go build -tags remove_all_sd -o ../prometheus github.com/prometheus/prometheus/cmd/prometheus

@@ -179,7 +179,7 @@ func TestProgramStaysOutOfPisDirectoryAndStillFindsRelativePaths(t *testing.T) {
 func TestProgramThatNeverReadsCostsBoundedMemory(t *testing.T) {
 	w := newWorld(t, plain)
 	dir := w.packageWith("#!/bin/sh\nexec sleep 60\n")
-	out := w.output(w.Command(pitest.Node(), "--expose-gc", "--no-warnings", extension("flood.mjs"), filepath.Join(dir, "extension")))
+	out := w.output(w.Command("node", "--expose-gc", "--no-warnings", extension("flood.mjs"), filepath.Join(dir, "extension")))
 	w.near("megabytes held", strings.TrimSpace(out), 0, 40)
 }
 

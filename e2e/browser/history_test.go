@@ -51,10 +51,10 @@ func (p plan) record(agentDir string) error {
 			parts := usage.CostParts{Input: 900 * price / 5, CacheRead: 60_000 * price / 50, Output: output * price}
 			charge := usage.Charge{
 				ID: random.Uint64(), Source: usage.Response, Provider: "acme", Model: p.models[m], At: began.Add(r.Elapsed), Took: ttft + writing,
-				Usage: usage.Usage{Input: 900, CacheRead: 60_000, Output: int64(output), Cost: parts.Sum()}, Parts: parts,
+				Input: 900, CacheRead: 60_000, Output: int64(output), Cost: parts.Sum(), Parts: parts,
 			}
 			r.Turns = append(r.Turns, run.Turn{
-				Reply: run.Reply{Charge: charge, Stop: run.Completed, Tools: 1}, Duration: charge.Took, Streamed: true, TTFT: ttft,
+				Charge: charge, Stop: run.Completed, Tools: 1, Duration: charge.Took, Streamed: true, TTFT: ttft,
 				Rate:  speed.Rate{Tokens: output, Time: writing, Basis: speed.Measured},
 				Calls: []run.ToolCall{{Name: cmp.Or(p.tool, "bash"), Took: tool}}, ToolTime: tool,
 			})

@@ -70,7 +70,7 @@ func (h home) visit(args ...string) (s seen) {
 	if len(html) >= 1e6 || bytes.Contains(html, []byte("/home/me")) {
 		h.Errorf("the page is too large at %d bytes, or holds a path", len(html))
 	}
-	cmd := exec.Command(filepath.Join(pitest.Root(), "node_modules", ".bin", "node"), "visit.ts", chromium, file, screenshots)
+	cmd := exec.Command("node", "visit.ts", chromium, file, screenshots)
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	h.must(err)

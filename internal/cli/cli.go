@@ -90,7 +90,7 @@ func newRoot(a *app) *cobra.Command {
 	root.PersistentFlags().StringVar(&a.agentDir, "agent-dir", "", "Pi's agent directory `DIR`, if not ~/.pi/agent")
 	_ = root.MarkPersistentFlagDirname("agent-dir")
 	root.SetGlobalNormalizationFunc(normalizeFlagName)
-	root.InitDefaultHelpFlag()
+	showSwitchesPlainly(root)
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		if errors.Is(err, errVersion) {
 			return version(c, nil)

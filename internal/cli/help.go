@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"pi-metrics/internal/format"
 	"pi-metrics/internal/report"
@@ -43,6 +44,21 @@ func reportHelp() string {
 		fmt.Fprintf(&b, "\n  %-12s%s", d.Name, d.Help)
 	}
 	return b.String() + "\n\n" + howToRead
+}
+
+// showSwitchesPlainly has the help list --json, and not --json[=true|false], in a command and those below it.
+func showSwitchesPlainly(c *cobra.Command) {
+	// Package pflag adds the brackets if a value has a method that this wrapper hides.
+	type plainValue struct{ pflag.Value }
+	c.InitDefaultHelpFlag()
+	c.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Value.Type() == "bool" {
+			flag.Value = plainValue{flag.Value}
+		}
+	})
+	for _, below := range c.Commands() {
+		showSwitchesPlainly(below)
+	}
 }
 
 func groupingChoices() (choices []cobra.Completion) {

@@ -53,7 +53,7 @@ func IsFilteredReport(args []string) bool {
 
 // parsedCommand returns the command that args would run, with its flags set, or nil if they are not valid.
 func parsedCommand(args []string) *cobra.Command {
-	root := newRoot(&app{Env: Env{Out: io.Discard, Pi: new(Pi)}})
+	root := newRoot(&app{Out: io.Discard, Pi: new(Pi)})
 	c, rest, err := root.Find(tidyArgs(root, args))
 	if err != nil {
 		return nil

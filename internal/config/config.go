@@ -3,7 +3,8 @@ package config
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -38,7 +39,7 @@ func Load(agentDir string) (c Config, faults []string) {
 
 	text, err := readText(path)
 	mayMentionHistory := err != nil || mentions(text, "history")
-	var fields map[string]json.RawMessage
+	var fields map[string]jsontext.Value
 	if err == nil {
 		fields, err = parseObject(text)
 	}
@@ -57,7 +58,7 @@ func Load(agentDir string) (c Config, faults []string) {
 }
 
 // set takes the fields that are valid, and returns a sentence for each of the others.
-func (c *Config) set(fields map[string]json.RawMessage) (faults []string) {
+func (c *Config) set(fields map[string]jsontext.Value) (faults []string) {
 	settings := []struct {
 		name, expected string
 		value          any
@@ -73,8 +74,8 @@ func (c *Config) set(fields map[string]json.RawMessage) (faults []string) {
 		if !isGiven {
 			continue
 		}
-		err := json.Unmarshal(raw, setting.value)
-		if err == nil && string(raw) != "null" {
+		// Null is not decoded, because that would clear the default.
+		if string(raw) != "null" && json.Unmarshal(raw, setting.value) == nil {
 			continue
 		}
 		outcome := "Using its default."
@@ -94,7 +95,7 @@ func mentions(text []byte, word string) bool {
 }
 
 // field finds a name in any letter case, and prefers the exact one.
-func field(fields map[string]json.RawMessage, name string) (json.RawMessage, bool) {
+func field(fields map[string]jsontext.Value, name string) (jsontext.Value, bool) {
 	if raw, ok := fields[name]; ok {
 		return raw, true
 	}

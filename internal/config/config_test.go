@@ -34,8 +34,9 @@ func TestNoFileIsSilent(t *testing.T) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "{\n\"format\": \"速さ {tps}\",\n\"working\": \"\", \"cost\": false, \"history\": false, \"otlp\": true, \"Format\": 1\n}\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	const twice = `{"otlp": false, "format": "速さ {tps}", "working": "", "cost": false, "history": false, "otlp": true}`
 	const shouted = `{"FORMAT": "速さ {tps}", "Working": "", " cost ": false, "History": false, "OTLP": true}`
-	for _, text := range []string{clean, shouted, "\uFEFF" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), "\n\n" + clean + "\n\n", utf16} {
+	for _, text := range []string{clean, shouted, twice, "\uFEFF" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), "\n\n" + clean + "\n\n", utf16} {
 		if c, faults := load(t, text); c != (config.Config{Format: "速さ {tps}", OTLP: true}) || faults != "" {
 			t.Errorf("%q: %+v, %q", text, c, faults)
 		}
@@ -45,18 +46,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestBrokenFilesGiveTheDefaults(t *testing.T) {
 	for text, cause := range map[string]string{
 		"\uFEFF{\r\n  \"速さ\": x\r\n}": "bad JSON at line 2, column 9",
-		`{"format": "a"`:              "bad JSON at line 1, column 14: unexpected end",
+		`{"format": "a"`:              "bad JSON at line 1, column 15: unexpected end",
 		"":                            "bad JSON at line 1, column 1: unexpected end",
 		"[]":                          "not a JSON object",
 		"null":                        "not a JSON object",
 		"{\"format\": \"\x91\xac\"}":  "not UTF-8 text",
-		`{"otlp": true,}`:             "bad JSON at line 1, column 15: the last field has a comma after it",
-		"{\"otlp\": true,\r\n}":       "bad JSON at line 2, column 1: the last field has a comma after it",
+		`{"otlp": true,}`:             "bad JSON at line 1, column 14: the last field has a comma after it",
+		"{\"otlp\": true,\r\n}":       "bad JSON at line 1, column 14: the last field has a comma after it",
 		"{\n  // off for now\n}":      "bad JSON at line 2, column 3: JSON has no comments",
 		`{“format”: “a”}`:             "bad JSON at line 1, column 2: “ is not JSON's quotation mark",
 		`{'format': 'a'}`:             "bad JSON at line 1, column 2: ' is not JSON's quotation mark",
 		"{\u3000}":                    `bad JSON at line 1, column 2: invalid character '\u3000'`,
-		`{"format": "a/`:              "bad JSON at line 1, column 14: unexpected end",
+		`{"format": "a/`:              "bad JSON at line 1, column 15: unexpected end",
 	} {
 		if c, faults := load(t, text); c != defaults || !strings.HasPrefix(faults, "FILE: "+cause) || !strings.HasSuffix(faults, ". Using the defaults.") {
 			t.Errorf("%q: %+v, %q", text, c, faults)

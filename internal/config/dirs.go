@@ -2,7 +2,7 @@ package config
 
 import (
 	"cmp"
-	"encoding/json"
+	"encoding/json/v2"
 	"net/url"
 	"os"
 	"path/filepath"

@@ -2,9 +2,11 @@ package config
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"unicode/utf8"
@@ -16,7 +18,7 @@ import (
 const maxSize = 1_000_000
 
 // readObject reads a file that holds one JSON object. Its errors leave out the path.
-func readObject(path string) (map[string]json.RawMessage, error) {
+func readObject(path string) (map[string]jsontext.Value, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
@@ -43,46 +45,43 @@ func readText(path string) ([]byte, error) {
 	return data, err
 }
 
-func parseObject(data []byte) (map[string]json.RawMessage, error) {
-	var fields map[string]json.RawMessage
-	err := json.Unmarshal(data, &fields)
-	syntax, isSyntaxError := errors.AsType[*json.SyntaxError](err)
+func parseObject(data []byte) (map[string]jsontext.Value, error) {
+	if !utf8.Valid(data) {
+		return nil, errors.New("not UTF-8 text")
+	}
+	var fields map[string]jsontext.Value
+	// This also reads Pi's settings, so it allows what JavaScript does: a field given twice, and half a surrogate pair.
+	err := json.Unmarshal(data, &fields, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	syntax, isSyntaxError := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case isSyntaxError:
-		return nil, fmt.Errorf("bad JSON at %s: %s", position(data[:syntax.Offset]), cause(data, syntax))
+		before, rest := data[:syntax.ByteOffset], data[syntax.ByteOffset:]
+		return nil, fmt.Errorf("bad JSON at %s: %s", positionAfter(before), cause(rest, syntax))
 	case err != nil || fields == nil:
 		return nil, errors.New("not a JSON object")
-	case !utf8.Valid(data):
-		return nil, errors.New("not UTF-8 text")
 	}
 	return fields, nil
 }
 
-// cause explains the usual mistakes in a file that was written by hand, because
-// encoding/json only names the first wrong byte.
-func cause(data []byte, syntax *json.SyntaxError) string {
-	if !strings.HasPrefix(syntax.Error(), "invalid character") {
-		return syntax.Error()
-	}
-	at := max(0, syntax.Offset-1)
-	found, _ := utf8.DecodeRune(data[at:])
+// cause explains the usual mistakes in a file that was written by hand, because the
+// parser only names the first wrong character. The rest of the file begins with that.
+func cause(rest []byte, syntax *jsontext.SyntacticError) string {
+	found, _ := utf8.DecodeRune(rest)
 	switch {
+	case errors.Is(syntax, io.ErrUnexpectedEOF):
+		return "unexpected end of the file"
 	case found == '/' || found == '#':
 		return "JSON has no comments"
 	case strings.ContainsRune("'‘’“”", found):
 		return fmt.Sprintf(`%c is not JSON's quotation mark, "`, found)
-	case found == '}' && bytes.HasSuffix(bytes.TrimSpace(data[:at]), []byte(",")):
+	case found == ',' && bytes.HasPrefix(bytes.TrimSpace(rest[1:]), []byte("}")):
 		return "the last field has a comma after it"
-	case found >= utf8.RuneSelf:
-		return fmt.Sprintf("invalid character %+q", found)
 	}
-	return syntax.Error()
+	return syntax.Err.Error()
 }
 
-// position returns where the last character of text is.
-func position(text []byte) string {
-	_, size := utf8.DecodeLastRune(text)
-	before := text[:len(text)-size]
-	line := before[bytes.LastIndexByte(before, '\n')+1:]
-	return fmt.Sprintf("line %d, column %d", bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(line)+1)
+// positionAfter returns where the character that follows a text is.
+func positionAfter(text []byte) string {
+	line := text[bytes.LastIndexByte(text, '\n')+1:]
+	return fmt.Sprintf("line %d, column %d", bytes.Count(text, []byte("\n"))+1, utf8.RuneCount(line)+1)
 }

@@ -89,7 +89,7 @@ func points(r *metrics.ResourceMetrics) (lines []string, buckets map[string][]fl
 
 func turn(stop run.Stop, basis speed.Basis, u usage.Usage) run.Turn {
 	return run.Turn{
-		Reply:    run.Reply{Charge: usage.Charge{Provider: "xai", Model: "m-0613", Requested: "m", Usage: u}, Stop: stop},
+		Provider: "xai", Model: "m-0613", Requested: "m", Usage: u, Stop: stop,
 		Duration: 2 * time.Second, Streamed: basis != speed.Absent, TTFT: time.Second / 2,
 		Rate: speed.Rate{Tokens: 80, Time: time.Second, Basis: basis},
 	}
@@ -109,7 +109,7 @@ func TestWhatIsSent(t *testing.T) {
 		turn(run.Completed, speed.Estimated, usage.Usage{Input: 2, Output: 20, Cost: 0.25}),
 		refused,
 	}})
-	e.AddCharge(t.Context(), usage.Charge{Source: usage.Summary, Usage: usage.Usage{Input: 7, Output: 3, Cost: 2}})
+	e.AddCharge(t.Context(), usage.Charge{Source: usage.Summary, Input: 7, Output: 3, Cost: 2})
 	send(t, e)
 
 	const (
@@ -201,7 +201,7 @@ func TestAModelNamedByItsFileLosesThePath(t *testing.T) {
 
 func TestALaterSendMakesUpForOneThatFailed(t *testing.T) {
 	received, e := collect(t, http.StatusForbidden, http.StatusServiceUnavailable), newExporter(t)
-	charge := usage.Charge{Source: usage.Summary, Usage: usage.Usage{Cost: 1}}
+	charge := usage.Charge{Source: usage.Summary, Cost: 1}
 	e.AddCharge(t.Context(), charge)
 	if err := e.Send(t.Context()); err == nil {
 		t.Fatal("a refusal is no error")

@@ -156,9 +156,9 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		want       string
 	}{
 		"no session":                {reports{sum(20, 7)}, nil, "$7"},
-		"a price with no tokens":    {reports{{Source: usage.Tool, Usage: usage.Usage{Cost: 2}}}, nil, "$2"},
+		"a price with no tokens":    {reports{{Source: usage.Tool, Cost: 2}}, nil, "$2"},
 		"no price and no tokens":    {reports{sum(20, 0)}, nil, ""},
-		"a rounded price":           {reports{{Source: usage.Tool, Usage: usage.Usage{Output: 7, Cost: 7.001}, Subagents: []usage.Subagent{inFile("", 7)}}}, nil, "$7"},
+		"a rounded price":           {reports{{Source: usage.Tool, Output: 7, Cost: 7.001, Subagents: []usage.Subagent{inFile("", 7)}}}, nil, "$7"},
 		"a tool's own work as well": {reports{{Source: usage.Tool, Usage: used(10), Subagents: []usage.Subagent{inFile("", 7)}}}, nil, "$7 $3"},
 
 		"named by its file":            {reports{listing(900, inFile("stranger.jsonl", 7))}, candidates{session(stranger, 50, response(51, 7))}, "R"},
@@ -208,7 +208,7 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"a compacted subagent twice":   {reports{sum(900, 7), sum(990, 7)}, candidates{compacted}, "R"},
 		"a whole fork twice":           {reports{sum(900, 7), sum(990, 7)}, candidates{session(fork, 11, response(12, 7))}, "R"},
 		"work after the report":        {reports{sum(20, 7)}, candidates{session(inFolder, 5, response(30, 7))}, "R $7"},
-		"a subagent's, of other kinds": {reports{{Source: usage.Tool, At: at(900), Usage: usage.Usage{Input: 3, Output: 4, Cost: 7}}}, candidates{session(inFolder, 11, response(12, 7))}, "R $7"},
+		"a subagent's, of other kinds": {reports{{Source: usage.Tool, At: at(900), Input: 3, Output: 4, Cost: 7}}, candidates{session(inFolder, 11, response(12, 7))}, "R $7"},
 		"a fork that is reported":      {reports{sum(900, 7)}, candidates{session(fork, 50, response(51, 7))}, "R"},
 
 		// The searches stop at the latest 12 and 128 sessions, so that they stay quick.
@@ -233,7 +233,7 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"a stranger, and no model":      {reports{fromExtension("", sum(60, 7))}, candidates{session(stranger, 50, askedOf("m", response(51, 7)))}, "R"},
 		"a tool's name for the model":   {reports{listing(60, usage.Subagent{Model: "p/alias", Usage: used(7)})}, candidates{session(stranger, 50, response(51, 7))}, "R"},
 		"a command's, of another model": {reports{fromExtension("", listing(60, usage.Subagent{Model: "p/n", Usage: used(7)}))}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
-		"as many tokens of other kinds": {reports{{Source: usage.Tool, At: at(60), Usage: usage.Usage{Input: 3, Output: 4, Cost: 7}}}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
+		"as many tokens of other kinds": {reports{{Source: usage.Tool, At: at(60), Input: 3, Output: 4, Cost: 7}}, candidates{session(stranger, 50, response(51, 7))}, "- $7"},
 		"the later of two strangers":    {reports{sum(60, 7)}, candidates{session(stranger, 30, response(31, 7)), session(stranger, 50, response(51, 7))}, "-R"},
 		"a subagent before a stranger":  {reports{sum(60, 7)}, candidates{session(inFolder, 30, response(31, 7)), session(stranger, 50, response(51, 7))}, "R-"},
 		"responses before compactions":  {reports{sum(60, 7)}, candidates{session(stranger, 30, response(31, 7)), session(stranger, 50, response(51, 3), compaction(55, 4))}, "R-"},
@@ -248,7 +248,7 @@ func TestWhatIsLeftOfReports(t *testing.T) {
 		"a batch beside an older one": {reports{sum(20, 28)}, append(candidates{session(inFolder, 5, response(14, 100))}, batch...), strings.Repeat("R", 15)},
 		"it outlasts the call":        {reports{sum(20, 12)}, candidates{session(fork, 11, response(12, 7), response(30, 1))}, "R $12"},
 		"it is larger than the sum":   {reports{sum(20, 5)}, candidates{session(fork, 11, response(12, 7))}, "R $5"},
-		"it is larger in one count":   {reports{{Source: usage.Tool, At: at(20), Took: 10 * time.Second, Usage: usage.Usage{Input: 9, Output: 3, Cost: 12}}}, candidates{session(fork, 11, response(12, 7))}, "R $12"},
+		"it is larger in one count":   {reports{{Source: usage.Tool, At: at(20), Took: 10 * time.Second, Input: 9, Output: 3, Cost: 12}}, candidates{session(fork, 11, response(12, 7))}, "R $12"},
 		"it is from an earlier call":  {reports{sum(90, 12)}, candidates{session(fork, 11, response(12, 7))}, "R $12"},
 		"a stranger inside a call":    {reports{sum(20, 12)}, candidates{session(stranger, 11, response(12, 7))}, "- $12"},
 		"it is taken out only once":   {reports{sum(20, 12), sum(20, 13)}, candidates{session(fork, 11, response(12, 7))}, "R $5 $13"},

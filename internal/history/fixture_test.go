@@ -169,7 +169,7 @@ func (f *fixture) watch(name string, lines ...string) error {
 			continue
 		}
 		record.Turns = append(record.Turns, run.Turn{
-			Reply: run.Reply{Charge: e.Charge, Stop: run.Completed}, Calls: e.Calls, ToolTime: e.ToolTime,
+			Charge: e.Charge, Stop: run.Completed, Calls: e.Calls, ToolTime: e.ToolTime,
 			Rate: speed.Rate{Tokens: 100, Time: time.Second, Basis: speed.Measured},
 		})
 	}

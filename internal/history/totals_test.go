@@ -136,7 +136,7 @@ func TestOtherVersionsOfTheReaderAndOfTheSums(t *testing.T) {
 	f := newFixture(t, t.TempDir())
 	f.write("s.jsonl", header("s", 0), response(1, 10))
 	f.expect("s:1/10/0")
-	misread := sessions.Entry{Charge: usage.Charge{Source: usage.Response, At: start.Add(time.Second), Usage: usage.Usage{Output: 7, Cost: 7}}}
+	misread := sessions.Entry{Source: usage.Response, At: start.Add(time.Second), Output: 7, Cost: 7}
 	f.sql(fmt.Sprintf("UPDATE blocks SET entries = x'%x'", sessions.EncodeEntries([]*sessions.Entry{&misread})))
 	f.expect("s:1/10/0")
 	f.sql("UPDATE notes SET text = 'earlier' WHERE topic = 'sums'")

@@ -30,7 +30,7 @@ type option func(*sessions.Entry)
 // response has the given ID and output, and the model's name tells its versions apart.
 func response(id uint64, output int64, model string, options ...option) sessions.Entry {
 	e := sessions.Entry{
-		Charge: usage.Charge{ID: id, Source: usage.Response, At: at(10), Model: model, Usage: usage.Usage{Output: output}},
+		ID: id, Source: usage.Response, At: at(10), Model: model, Output: output,
 		Origin: sessions.FromFile,
 	}
 	for _, o := range options {

@@ -33,7 +33,7 @@ func modelsOf(byModel *summary.Summary) models {
 		if r.Model.Name == "" {
 			continue // usage of tools and summaries that names no model
 		}
-		m := &model{Row: r, label: label{Name: modelName(r.Model.Name), Detail: modelName(r.Model.Provider), Colour: others.Colour}}
+		m := &model{Row: r, Name: modelName(r.Model.Name), Detail: modelName(r.Model.Provider), Colour: others.Colour}
 		all = append(all, m)
 		modelsWithName[m.Name]++
 	}

@@ -116,7 +116,7 @@ func (d *data) lineChart(q quantity, scale timeScale) figure {
 			c.addPoint(point, tip{Colour: l.model.Colour, Lines: tipLines})
 
 			if numbersBySlot[slot].Cells == nil {
-				numbersBySlot[slot] = row{label: label{Name: when}, Cells: make([]cell, len(lines))}
+				numbersBySlot[slot] = row{Name: when, Cells: make([]cell, len(lines))}
 			}
 			numbersBySlot[slot].Cells[column] = figure
 		}

@@ -79,7 +79,7 @@ func RunJSON(w io.Writer, r *summary.RunDetail) error {
 		return writeJSON(w, nil)
 	}
 	asOneTurn := run.Turn{
-		Reply:    run.Reply{Stop: r.Stop, Tools: r.ToolCalls()},
+		Stop: r.Stop, Tools: r.ToolCalls(),
 		Duration: r.Elapsed, Streamed: r.Streamed, TTFT: r.TTFT, Rate: r.Rate(), Plain: r.PlainRate(),
 	}
 	asOneTurn.Usage, _ = r.Usage()

@@ -45,11 +45,9 @@ func timed(count int, ttft time.Duration, tps float64) []tally.Sample {
 func history() (*memory.History, *sessions.Info) {
 	large := tally.Tally{
 		At: at(1, 9), Run: at(1, 9), Provider: "a-provider-with-a-long-name", Model: "large", Thinking: "high", Context: tally.ContextSizeOf(250_000),
-		Sums: tally.Sums{
-			Responses: 40, Usage: usage.Usage{Input: 1000, Output: 9000, CacheRead: 8_000_000, CacheWrite: 300_000, Reasoning: 2700, Cost: 30},
-			Parts: usage.CostParts{Input: 0.1, Output: 5, CacheRead: 14, CacheWrite: 10.9}, LargestPrompt: 260_000, Completed: 36, RequestTime: 288 * time.Second,
-			Times: run.Times{Elapsed: 2 * time.Hour, Dialogs: 110 * time.Minute},
-		},
+		Responses: 40, Input: 1000, Output: 9000, CacheRead: 8_000_000, CacheWrite: 300_000, Reasoning: 2700, Cost: 30,
+		Parts: usage.CostParts{Input: 0.1, Output: 5, CacheRead: 14, CacheWrite: 10.9}, LargestPrompt: 260_000, Completed: 36, RequestTime: 288 * time.Second,
+		Elapsed: 2 * time.Hour, Dialogs: 110 * time.Minute,
 		Tools:   []tally.Tool{{Name: "bash", Calls: 30, Failed: 3, Nested: 2, Took: 90 * time.Second}, {Name: "read", Calls: 4, Failed: 2, Took: time.Second, Estimated: true}},
 		Samples: timed(5, 2*time.Second, 50),
 	}
@@ -57,19 +55,17 @@ func history() (*memory.History, *sessions.Info) {
 	large.Misses[0], large.Misses[3] = tally.Misses{Count: 5, Cost: 2}, tally.Misses{Count: 2, Cost: 6}
 	small := tally.Tally{
 		At: at(2, 14), Run: at(2, 14), Provider: "p", Model: "small", Thinking: "off", Context: tally.ContextSizeOf(1),
-		Sums: tally.Sums{
-			Responses: 6, Usage: usage.Usage{Input: 70_000, Output: 12_000, Cost: 1.5}, BilledCost: 1.5, UnpricedTokens: 20_000,
-			LargestPrompt: 13_000, Completed: 4, RequestTime: 6 * time.Second, Times: run.Times{Elapsed: 20 * time.Minute},
-		},
+		Responses: 6, Input: 70_000, Output: 12_000, Cost: 1.5, BilledCost: 1.5, UnpricedTokens: 20_000,
+		LargestPrompt: 13_000, Completed: 4, RequestTime: 6 * time.Second, Elapsed: 20 * time.Minute,
 		Tools:   []tally.Tool{{Name: "=edit", Calls: 50, Took: 5 * time.Second}},
 		Samples: timed(3, time.Second/2, 150),
 	}
 	small.Failed[3] = 2
-	subagent := tally.Tally{At: at(2, 15), Run: at(2, 14), Provider: "p", Model: "scout", Role: tally.ForSubagents, Sums: tally.Sums{Responses: 60, Reported: 60, Usage: usage.Usage{Output: 700, Cost: 4}}}
-	compaction := tally.Tally{At: at(2, 16), Role: tally.ForSummaries, Sums: tally.Sums{Usage: usage.Usage{Output: 80, Cost: 0.004}}}
-	free := tally.Tally{At: at(3, 9), Run: at(3, 9), Provider: "local", Model: "free", Sums: tally.Sums{Responses: 2, Usage: usage.Usage{Output: 5}, UnpricedTokens: 5}}
+	subagent := tally.Tally{At: at(2, 15), Run: at(2, 14), Provider: "p", Model: "scout", Role: tally.ForSubagents, Responses: 60, Reported: 60, Output: 700, Cost: 4}
+	compaction := tally.Tally{At: at(2, 16), Role: tally.ForSummaries, Output: 80, Cost: 0.004}
+	free := tally.Tally{At: at(3, 9), Run: at(3, 9), Provider: "local", Model: "free", Responses: 2, Output: 5, UnpricedTokens: 5}
 	refused := func(model string) tally.Tally {
-		t := tally.Tally{At: at(3, 10), Run: at(3, 9), Provider: "p", Model: model, Sums: tally.Sums{Responses: 1}}
+		t := tally.Tally{At: at(3, 10), Run: at(3, 9), Provider: "p", Model: model, Responses: 1}
 		t.Failed[4] = 1
 		return t
 	}
@@ -154,7 +150,7 @@ func TestOnlyAPathInTheHomeIsShortened(t *testing.T) {
 	t.Setenv("HOME", "/home/ann")
 	t.Setenv("USERPROFILE", "/home/ann")
 	for project, want := range map[string]string{"/home/ann": "~", "/home/ann/shop": "~/shop", "/home/anna/shop": "/home/anna/shop"} {
-		s := summarizeOne(t, summary.Project, project, tally.Tally{Sums: tally.Sums{Responses: 1}})
+		s := summarizeOne(t, summary.Project, project, tally.Tally{Responses: 1})
 		if got := report.NewScreen(80, nil).Summary(s).Rows[0].Text; !strings.HasPrefix(got, want+" ") {
 			t.Errorf("%s: %q, want %s", project, got, want)
 		}
@@ -162,7 +158,7 @@ func TestOnlyAPathInTheHomeIsShortened(t *testing.T) {
 }
 
 func TestCacheMissesOfOneCauseHaveOneCost(t *testing.T) {
-	used := tally.Tally{Sums: tally.Sums{Responses: 9, Usage: usage.Usage{Output: 1, Cost: 8}}}
+	used := tally.Tally{Responses: 9, Output: 1, Cost: 8}
 	used.Misses[0] = tally.Misses{Count: 3, Cost: 2}
 	const want = "3 cache misses: $2.0000 (25% of the total) · all after a"
 	if text := report.NewScreen(80, nil).Summary(summarizeOne(t, summary.Model, "", used)).String(); !strings.Contains(text, want) {
@@ -278,12 +274,12 @@ func TestTheTrueReasonForNoTPS(t *testing.T) {
 			return tally.Sample{Output: int64(100 + 10*i), Took: time.Duration(1+i*37%50) * time.Second}
 		},
 	} {
-		used := tally.Tally{Provider: "p", Model: "m", Sums: tally.Sums{Responses: 96, Usage: usage.Usage{Output: 1, Cost: 1}}}
+		used := tally.Tally{Provider: "p", Model: "m", Responses: 96, Output: 1, Cost: 1}
 		for i := range 96 {
 			used.Samples = append(used.Samples, sample(i))
 		}
 		h := new(memory.History)
-		h.Add(new(sessions.Info), used, tally.Tally{Provider: "p", Model: "rare", Sums: tally.Sums{Responses: 1, Usage: usage.Usage{Cost: 2}}})
+		h.Add(new(sessions.Info), used, tally.Tally{Provider: "p", Model: "rare", Responses: 1, Cost: 2})
 		s, _ := summary.Of(h, summary.Query{By: []*summary.Dimension{summary.Model}})
 		if text := report.NewScreen(200, nil).Summary(s).String(); !strings.Contains(text, "No TPS for p/m, because") || !strings.Contains(text, want) {
 			t.Errorf("want %q in\n%s", want, text)
@@ -308,8 +304,8 @@ func TestPeriods(t *testing.T) {
 
 func TestARun(t *testing.T) {
 	record := &run.Record{Stop: run.Failed, Finished: at(1, 9), Extras: []usage.Charge{
-		{Source: usage.Summary, Usage: usage.Usage{Output: 5, Cost: 0.5}}, {Source: usage.Summary, Usage: usage.Usage{Output: 6, Cost: 0.25}},
-		{Source: usage.Tool, Subagents: []usage.Subagent{{Model: "p/scout", Usage: usage.Usage{Output: 7, Cost: 2}}}},
+		{Source: usage.Summary, Output: 5, Cost: 0.5}, {Source: usage.Summary, Output: 6, Cost: 0.25},
+		{Source: usage.Tool, Subagents: []usage.Subagent{{Model: "p/scout", Output: 7, Cost: 2}}},
 	}}
 	for i := range 14 {
 		turn := run.Turn{Duration: time.Duration(i+1) * time.Second}

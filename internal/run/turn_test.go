@@ -7,7 +7,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"pi-metrics/internal/run"
-	"pi-metrics/internal/usage"
 )
 
 const ms = time.Millisecond
@@ -30,7 +29,7 @@ func TestEachCallHasItsOwnTime(t *testing.T) {
 	tr.AdvanceTo(5100 * ms).Dialog(false)
 	tr.AdvanceTo(5200*ms).ToolEnd("b", run.ToolCall{Name: "untimed", Failed: true})
 	tr.AdvanceTo(7000*ms).ToolEnd("a", run.ToolCall{Name: "timed", Took: 1800 * ms})
-	tr.AdvanceTo(7500 * ms).ReplySaved(run.Reply{Stop: run.Completed, Charge: usage.Charge{Requested: "replaced"}})
+	tr.AdvanceTo(7500 * ms).ReplySaved(run.Reply{Stop: run.Completed, Requested: "replaced"})
 
 	got := tr.Settle(8000*ms, time.Time{}, false).Turns[0]
 	want := []run.ToolCall{{Name: "untimed", Took: 190 * ms, Failed: true}, {Name: "timed", Took: 1800 * ms}}

@@ -98,7 +98,7 @@ func RecordOf(entries []*Entry) *run.Record {
 			continue
 		}
 		turn := run.Turn{
-			Reply:    run.Reply{Charge: e.Charge, Stop: e.Stop},
+			Charge: e.Charge, Stop: e.Stop,
 			Duration: e.Took, Calls: e.Calls, ToolTime: e.ToolTime, Backoff: times[len(r.Turns)].Retrying,
 		}
 		for _, call := range e.Calls {

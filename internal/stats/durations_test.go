@@ -16,7 +16,7 @@ func drawn(random *rand.Rand, n int, speed float64) []Response {
 		tokens := math.Round(20 + 300*math.Exp(random.NormFloat64()))
 		wait := 2 * math.Exp(random.NormFloat64()/3)
 		writing := tokens / speed * (1 + random.NormFloat64()/8)
-		responses[i] = Response{Timing: Timing{Output: tokens, Duration: wait + writing}, TTFT: wait, MeasuredTokens: tokens, MeasuredTime: writing}
+		responses[i] = Response{Output: tokens, Duration: wait + writing, TTFT: wait, MeasuredTokens: tokens, MeasuredTime: writing}
 		if random.IntN(20) == 0 {
 			responses[i].Duration += 60 * random.Float64()
 		}
@@ -28,7 +28,7 @@ func drawn(random *rand.Rand, n int, speed float64) []Response {
 func exact(lengths ...float64) []Response {
 	var responses []Response
 	for _, tokens := range lengths {
-		responses = append(responses, Response{Timing: Timing{Output: tokens, Duration: 2 + tokens/100}})
+		responses = append(responses, Response{Output: tokens, Duration: 2 + tokens/100})
 	}
 	return responses
 }
@@ -57,9 +57,9 @@ func TestFromDurations(t *testing.T) {
 		"only two short ones":         {exact(10, 10, 900, 900, 900, 900, 900, 900, 900, 900), TooAlike},
 		"longer ones take less time":  {withDurations(ten, func(i int) float64 { return 20 - float64(i) }), TooVaried},
 		"noise hides the slope":       {withDurations(ten, func(i int) float64 { return ten[i].Duration + float64(i%2*20) }), TooVaried},
-		"one stalls overnight":        {slices.Concat(twenty, []Response{{Timing: Timing{Output: 900, Duration: 30_000}}}), NoShortage},
-		"a huge one stalls":           {slices.Concat(twenty, []Response{{Timing: Timing{Output: 30_000, Duration: 3600}}}), NoShortage},
-		"a huge one comes in no time": {slices.Concat(twenty, []Response{{Timing: Timing{Output: 30_000, Duration: 1}}}), NoShortage},
+		"one stalls overnight":        {slices.Concat(twenty, []Response{{Output: 900, Duration: 30_000}}), NoShortage},
+		"a huge one stalls":           {slices.Concat(twenty, []Response{{Output: 30_000, Duration: 3600}}), NoShortage},
+		"a huge one comes in no time": {slices.Concat(twenty, []Response{{Output: 30_000, Duration: 1}}), NoShortage},
 	} {
 		got, shortage := FromDurations(timingsOf(c.responses))
 		isRight := shortage != NoShortage || math.Abs(got.Value-100) < 2

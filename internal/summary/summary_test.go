@@ -23,7 +23,7 @@ func at(day, hour int) time.Time { return time.Date(2027, 1, day, hour, 0, 0, 0,
 
 // spent is one response of a model, in a run that began at its time.
 func spent(when time.Time, model string, dollars float64, changes ...func(*tally.Tally)) tally.Tally {
-	t := tally.Tally{At: when, Run: when, Sums: tally.Sums{Responses: 1, Usage: usage.Usage{Output: 10, Cost: dollars}, Times: run.Times{Elapsed: time.Minute}}}
+	t := tally.Tally{At: when, Run: when, Responses: 1, Output: 10, Cost: dollars, Elapsed: time.Minute}
 	t.Provider, t.Model, _ = usage.SplitModel(model)
 	for _, change := range changes {
 		change(&t)

@@ -21,10 +21,9 @@ var noon = time.Date(2027, 1, 4, 12, 0, 0, 0, time.UTC)
 
 // response is of a run that began at noon, and costs a dollar.
 func response(second int, change func(*sessions.Entry)) *sessions.Entry {
-	e := &sessions.Entry{Run: noon, Stop: run.Completed, Charge: usage.Charge{
+	e := &sessions.Entry{Run: noon, Stop: run.Completed,
 		Source: usage.Response, Provider: "p", Model: "m", Requested: "m", At: noon.Add(time.Duration(second) * time.Second),
-		Took: 2 * time.Second, Usage: usage.Usage{Input: 1000, Output: 10, Cost: 1},
-	}}
+		Took: 2 * time.Second, Input: 1000, Output: 10, Cost: 1}
 	if change != nil {
 		change(e)
 	}
@@ -123,7 +122,7 @@ func TestEachModelHasTheTimeOfItsOwnTurns(t *testing.T) {
 		{Activity: run.Writing, Length: 2 * time.Second}, {Activity: run.Other, Length: time.Second}, {Activity: run.Thinking, Length: 600 * time.Second},
 	}}
 	for _, e := range unwatched {
-		record.Turns = append(record.Turns, run.Turn{Reply: run.Reply{Charge: e.Charge, Stop: run.Completed}})
+		record.Turns = append(record.Turns, run.Turn{Charge: e.Charge, Stop: run.Completed})
 		record.Turns[len(record.Turns)-1].Took = time.Millisecond
 	}
 	watched := sessions.WatchedRun{Record: record}.Entries()

@@ -59,7 +59,7 @@ func (r *reader1) readSessions() error {
 	var number int64
 	var n name
 	err := r.from.EachRow("sessions", "id, name, project", []any{&number, &n.id, &n.dir}, func() error {
-		r.sessions[number] = &session1{Info: sessions.Info{ID: n.id, Dir: n.dir}}
+		r.sessions[number] = &session1{ID: n.id, Dir: n.dir}
 		byName[n] = r.sessions[number]
 		return nil
 	})
@@ -91,7 +91,7 @@ func (r *reader1) readSessions() error {
 func (r *reader1) session(number int64) *session1 {
 	if r.sessions[number] == nil {
 		r.from.Damaged = true
-		r.sessions[number] = &session1{Info: sessions.Info{ID: "unknown"}}
+		r.sessions[number] = &session1{ID: "unknown"}
 	}
 	return r.sessions[number]
 }
@@ -272,10 +272,8 @@ func unpack1(packed *[]byte, b batch1) (e sessions.Entry, ok bool) {
 	e.Charge = usage.Charge{
 		ID: n[0], Source: b.source, Provider: b.provider, Model: b.model,
 		At: database.TimeOf(int64(n[1])), Took: time.Duration(n[2]) * time.Millisecond,
-		Usage: usage.Usage{
-			Input: int64(n[3]), Output: int64(n[4]), CacheRead: int64(n[5]), CacheWrite: int64(n[6]), Reasoning: int64(n[7]),
-			Cost: math.Float64frombits(n[8]),
-		},
+		Input: int64(n[3]), Output: int64(n[4]), CacheRead: int64(n[5]), CacheWrite: int64(n[6]), Reasoning: int64(n[7]),
+		Cost: math.Float64frombits(n[8]),
 	}
 	e.Origin = sessions.FromOldHistory
 	if b.source == usage.Response {

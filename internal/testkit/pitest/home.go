@@ -47,7 +47,7 @@ func NewHome(dir, url string, settings Object) (*Home, error) {
 	h := &Home{Dir: dir, AgentDir: filepath.Join(dir, ".pi", "agent"), Project: filepath.Join(dir, "project")}
 	h.Env = []string{
 		"HOME=" + dir, "PI_OFFLINE=1", "PI_TELEMETRY=0", "TERM=xterm-256color", "LANG=C.UTF-8",
-		"PATH=" + filepath.Join(Root(), "node_modules", "node", "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"PATH=" + os.Getenv("PATH"),
 	}
 	for _, dir := range []string{h.AgentDir, h.Project} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -106,10 +106,7 @@ func (h *Home) Command(name string, args ...string) *exec.Cmd {
 func (h *Home) Pi(args ...string) *exec.Cmd {
 	pi := strings.Fields(os.Getenv("PI_COMMAND"))
 	if len(pi) == 0 {
-		pi = []string{Node(), filepath.Join(Root(), "node_modules", ".bin", "pi")}
+		pi = []string{"node", filepath.Join(Root(), "node_modules", ".bin", "pi")}
 	}
 	return h.Command(pi[0], append(pi[1:], args...)...)
 }
-
-// Node returns the path of a Node that is new enough for Pi.
-func Node() string { return filepath.Join(Root(), "node_modules", ".bin", "node") }

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"charm.land/cvt"
 	uv "github.com/charmbracelet/ultraviolet"
-	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 )
 
@@ -23,7 +23,7 @@ type Terminal struct {
 
 	pty    *os.File
 	mu     sync.Mutex
-	screen *vt.Emulator
+	screen *cvt.Emulator
 }
 
 // Open starts cmd on a terminal of the given size.
@@ -32,7 +32,7 @@ func Open(cmd *exec.Cmd, columns, rows uint16) (*Terminal, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Terminal{Cmd: cmd, Exited: make(chan struct{}), pty: file, screen: vt.NewEmulator(int(columns), int(rows))}
+	t := &Terminal{Cmd: cmd, Exited: make(chan struct{}), pty: file, screen: cvt.NewEmulator(int(columns), int(rows))}
 	go func() {
 		// The emulator answers the program's queries, and blocks until its answers are read,
 		// so they must still be read after the program has gone.
