@@ -67,6 +67,13 @@ func TestMetricsView(t *testing.T) {
 	w.await("▄ tools", 1) // it now shows the run that ended behind it
 }
 
+// The view's code is loaded in the background, and under Bun it is not there yet when Pi starts with the command.
+func TestMetricsCanBePisFirstPrompt(t *testing.T) {
+	w := newWorld(t, plain)
+	w.open("/metrics")
+	w.await("This session has no run yet", 1)
+}
+
 func TestMetricsOpensOnThisSessionAndFits24Rows(t *testing.T) {
 	w := newWorld(t, plain, plain.WithInput(2000))
 	_, err := pitest.WriteSessions(w.AgentDir+"/sessions", pitest.Plan{Files: 30, Seed: 1, Brief: true})

@@ -9,6 +9,7 @@ import {
   getAgentDir,
   type SessionEntry,
 } from "@earendil-works/pi-coding-agent";
+import { withTabForMetrics } from "./completion.ts";
 import { followEntries, withoutText } from "./entries.ts";
 import { Program } from "./program.ts";
 
@@ -30,12 +31,15 @@ export default function (pi: ExtensionAPI): void {
     const session = sessionOf(ctx);
     newEntries = followEntries(ctx.sessionManager);
     program = new Program(stamped(type, { session }), session.ui ? ctx.ui : undefined);
+    // This closes any list of completions, so it must come before the user types. An older Pi lacks the call.
+    if (session.ui) ctx.ui.addAutocompleteProvider?.(withTabForMetrics);
 
     pi.registerCommand("metrics", {
       description: "Speed, time and cost: of this session, or by model, day, tool and more",
       getArgumentCompletions: (args) => program?.complete(stamped("complete", { view: { args } })) ?? null,
       handler: async (args) => {
-        await program?.screen?.openView((view) => program?.requestView(stamped("view", { view: { args, ...view } })));
+        const screen = await program?.loadedScreen();
+        await screen?.openView((view) => program?.requestView(stamped("view", { view: { args, ...view } })));
         program?.send(stamped("view_closed"));
       },
     });

@@ -72,6 +72,12 @@ export class Program {
     return this.#waitForLine();
   }
 
+  /** Returns the screen once its code has loaded, or nothing if there is no screen. */
+  async loadedScreen(): Promise<Screen | undefined> {
+    await this.#screenLoaded;
+    return this.screen;
+  }
+
   /** Asks for the text of /metrics. The text comes later, as an output. */
   requestView(request: object): void {
     this.restartIfNeeded();

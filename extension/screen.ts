@@ -2,7 +2,6 @@
 
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import type { Output } from "./child.ts";
-import { withTabForMetrics } from "./completion.ts";
 import type { RequestText, View } from "./view.ts";
 
 export class Screen {
@@ -15,8 +14,6 @@ export class Screen {
 
   constructor(ui: ExtensionUIContext) {
     this.#ui = ui;
-    // A host that lacks this call should still get the line.
-    ui.addAutocompleteProvider?.(withTabForMetrics);
     void this.#loadLine();
   }
 
