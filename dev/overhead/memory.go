@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"time"
 
 	"pi-metrics/internal/testkit/pitest"
 )
@@ -45,6 +46,7 @@ func sendManyRuns(home *pitest.Home) error {
 		timesAndSizes = append(timesAndSizes, fmt.Sprintf("%d,4", i*10_000))
 	}
 	deltas := strings.Join(timesAndSizes, ",")
+	start := time.Now()
 	answers := bufio.NewScanner(out)
 	for run := 1; run <= 10_000; run++ {
 		began := run * 5000
@@ -53,13 +55,15 @@ func sendManyRuns(home *pitest.Home) error {
 		fmt.Fprintf(in, `{"type":"agent_start","at":%d}
 			{"type":"turn_start","at":%[1]d}
 			{"type":"deltas","at":%d,"kind":"text_delta","deltas":[%s]}
-			{"type":"message_end","at":%d,"entry":{"type":"message","message":{"role":"assistant","model":"m","timestamp":%[1]d,"usage":{"output":200}}}}
-			{"type":"agent_settled","at":%[4]d}`+"\n", began, firstDelta, deltas, ended)
+			{"type":"message_end","at":%d,"entry":{"type":"message","message":{"role":"assistant","model":"m","timestamp":%d,"usage":{"output":200}}}}
+			{"type":"agent_settled","at":%[4]d}`+"\n", began, firstDelta, deltas, ended, start.UnixMilli()+int64(began))
 		for answers.Scan() {
 			if strings.Contains(answers.Text(), "Worked for") {
 				break
 			}
 		}
+		// With no pause at all, the figure would be that of the runs that wait for the disk.
+		time.Sleep(5 * time.Millisecond)
 		if run == 1000 || run == 10_000 {
 			printRow(fmt.Sprintf("Our process: memory after %d runs", run), "", pitest.Memory(serve.Process.Pid, "VmRSS"),
 				"export on; at most "+pitest.Memory(serve.Process.Pid, "VmHWM"))

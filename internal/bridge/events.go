@@ -155,7 +155,7 @@ func (s *server) settle(e *event) {
 		var text string
 		if r != nil {
 			r.Today = s.today.cost(r, e.wall())
-			s.today.addFinished(chargesOf(r)...)
+			s.keepForToday(chargesOf(r)...)
 			text = s.format.Line(r, s.config.Cost)
 		}
 		// Pi waits for the line, so it gets an answer even if there is nothing to show.
@@ -175,7 +175,7 @@ func (s *server) keep(r *run.Record) {
 
 // keepBetweenRuns keeps usage such as that of /compact, in case its file is deleted before a report reads it.
 func (s *server) keepBetweenRuns(charge usage.Charge) {
-	s.today.addFinished(charge)
+	s.keepForToday(charge)
 	// The history may have been turned off since the last run.
 	s.loadConfig()
 	between := s.watchedRun(&run.Record{Finished: charge.At, Extras: []usage.Charge{charge}})

@@ -25,10 +25,21 @@ type today struct {
 	lastReading atomic.Pointer[cli.Day]
 }
 
+func (s *server) showsToday() bool {
+	return s.session.UI && (s.format.Has(format.Today) || s.indicator.template.Has(format.Today))
+}
+
+// keepForToday keeps charges that no reading has yet. If {today} is turned on later,
+// a reading will find them in the session's file, so a saved session need not keep them.
+func (s *server) keepForToday(charges ...usage.Charge) {
+	if s.showsToday() || s.session.UI && s.session.File == "" {
+		s.today.addFinished(charges...)
+	}
+}
+
 // readToday reads today's cost in the background, if a template shows it.
 func (s *server) readToday(now time.Time) {
-	isShown := s.session.UI && (s.format.Has(format.Today) || s.indicator.template.Has(format.Today))
-	if !isShown {
+	if !s.showsToday() {
 		return
 	}
 	env := s.reportEnv()
