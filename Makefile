@@ -63,7 +63,7 @@ bench: build $(NODE_MODULES) ## Measure accuracy, Pi's overhead and reports; REC
 	go run ./dev/accuracy $(RECORDINGS)
 	go test -run='^$$' -bench=. ./internal/bridge ./internal/speed ./internal/sessions ./internal/history
 	go run ./dev/overhead
-	npm install --loglevel=error --no-save --prefix .tools/peers ccusage@20.0.26 @tokscale/cli-$(PEER_PLATFORM)@4.17.0
+	npm install --loglevel=error --no-save --prefix .tools/peers ccusage@20.0.24 @tokscale/cli-$(PEER_PLATFORM)@4.17.0
 	go run ./dev/reports -sessions "$(SESSIONS)" .tools/peers
 
 test-page: $(NODE_MODULES) ## Open the HTML page in the chromium on the PATH
