@@ -85,5 +85,5 @@ $(GOLANGCI):
 # Prometheus cannot be had with "go install", so it is built in a module of its own.
 .tools/prometheus:
 	rm -rf $@-module && mkdir -p $@-module
-	cd $@-module && go mod init tools && go get -tool github.com/prometheus/prometheus/cmd/prometheus@v0.317.0 && \
+	cd $@-module && go mod init tools && go get -tool github.com/prometheus/prometheus/cmd/prometheus@v0.316.0 && \
 		go build -tags remove_all_sd -o ../prometheus github.com/prometheus/prometheus/cmd/prometheus
