@@ -189,7 +189,7 @@ func (s *server) watchedRun(r *run.Record) sessions.WatchedRun {
 }
 
 func (s *server) record(w sessions.WatchedRun) {
-	if s.config.History && s.session.File != "" {
+	if s.config.History && s.session.isSaved() {
 		s.recorder.record(w)
 	}
 }

@@ -58,6 +58,9 @@ type session struct {
 	Began     time.Time `json:"began"`
 }
 
+// isSaved reports whether Pi keeps the session in a file.
+func (s session) isSaved() bool { return s.File != "" }
+
 // An output is a line to the adapter.
 type output struct {
 	Type string `json:"type"`

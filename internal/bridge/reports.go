@@ -18,7 +18,7 @@ func (s *server) reportEnv() cli.Env {
 		Version: s.sender.version, Now: time.Now(), Warn: ignore, Progress: ignore, InBackground: true,
 		Pi: &cli.Pi{
 			AgentDir: s.session.AgentDir, Dir: s.session.HeaderCwd, Session: s.session.ID, Began: s.session.Began,
-			SessionDir: s.session.SessionDir, Unsaved: s.session.File == "", Last: s.last,
+			SessionDir: s.session.SessionDir, Unsaved: !s.session.isSaved(), Last: s.last,
 		},
 	}
 }

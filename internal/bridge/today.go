@@ -32,7 +32,8 @@ func (s *server) showsToday() bool {
 // keepForToday keeps charges that no reading has yet. If {today} is turned on later,
 // a reading will find them in the session's file, so a saved session need not keep them.
 func (s *server) keepForToday(charges ...usage.Charge) {
-	if s.showsToday() || s.session.UI && s.session.File == "" {
+	mayBeNeededLater := s.session.UI && !s.session.isSaved()
+	if s.showsToday() || mayBeNeededLater {
 		s.today.addFinished(charges...)
 	}
 }
